@@ -83,6 +83,11 @@ def test_the_lines_above_the_marker_decide(tmp_path, paper, notes, expected):
         (r"[c: \sum_{k=1}^n v = n(n+1)]", "n: size; v, k: real; given $v = 2k$; claim at c", "every value of k"),
         (r"[g: x_k = 0] for some $k$. [c: \sum_i x_i = 0]", "n: size; x[n]: real; given g; claim at c", "every index"),
         (r"[c: \sum_i x_i = 0]", "n: size; x[n]: real; ? k: integer in 1..n; given $x_k = 0$; claim at c", "k"),
+        (
+            r"Unit $k$: [g: x_k = 0] [c: \sum_i x_i = 0]",
+            "n: size; x[n]: real; given g; claim at c",
+            "every index",
+        ),
     ],
 )
 def test_a_guess_that_is_left_is_named(tmp_path, paper, notes, guess):
@@ -124,6 +129,8 @@ def confirm_all(tmp_path, paper):
         ("[c: 2w = 2a^2] where [d: w = a^2]", "proved"),
         (LATER, "refuted"),
         (r"[c: \sqrt{(a-b)^2} = a-b \quad \text{with } a-b > 0]", ""),
+        (r"[c: h > 0: \quad |h| + h = 2h]", ""),
+        (r"[c: |h| + h = 2h \iff h \ge 0]", ""),
         (r"[d: w_{ij} = x_i x_j, \quad w_{ii} = 0] [c: \sum_i w_{ii} = \sum_i x_i^2]", ""),
         (r"[d: u = x+1] \input{part} / From now on let $u = x-1$. [c: 3u = 3x-3]", "proved proved"),
     ],

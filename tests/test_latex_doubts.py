@@ -146,10 +146,19 @@ def test_one_changed_token_changes_the_reading_or_is_refused(tmp_path, seed):
         (r"\[ x^2 > x \] if $x \gg 1$.", "unknown"),
         (r"\[ x^2 > x \] for all $x > 0$.", "refuted"),
         (r"\[ x^2 > x. \] For $x > 1$ it is plain.", "refuted"),
+        (r"Setting $x = 3/2$ in Eq. (3) gives \[ x^2 > x \]", "unknown"),
+        (r"In the case $x \in (1, 2)$, i.e. above 1, \[ x^2 > x \]", "unknown"),
+        (r"For $x>1$, \[ x^3 > x \] and" "\n%gs claim\n" r"\[ x^2 > x \]", "unknown"),
+        (r"For $x>1$, \[ x^3 > x \] Next," "\n%gs claim\n" r"\[ x^2 > x \]", "refuted"),
+        (r"For $x>1$, \begin{subequations} \[ x^2 > x \] \end{subequations}", "unknown"),
+        (r"\[ x^2 > 0 \] unless $x = 0$.", "unknown"),
+        (r"\[ x^2 = 1 \] with $x = \pm1$.", "unknown"),
+        (r"With $y = 2x$, \[ x^2 > x \]", "refuted"),
     ],
 )
 def test_a_failure_must_survive_the_hypotheses_in_its_sentence(tmp_path, source, expected):
-    assert outcome(only_claim(paper(tmp_path, "x: real", f"%gs claim\n{source}\n"))) == expected
+    marker = "" if "%gs" in source else "%gs claim\n"
+    assert outcome(only_claim(paper(tmp_path, "x: real", f"{marker}{source}\n"))) == expected
 
 
 HEBB = r"For $i \ne j$, \[ W_{ij} = u_i u_j \]"
@@ -169,8 +178,12 @@ RAMP = r"For $x > 0$, \[ f(x) = x \] and $f(x) = 0$ otherwise."
         (r"\[ y_i = u_i, \quad i = 2, \dots, n \]", "y_1 = u_1", "unknown"),
         (r"\[ y_i = u_i, \quad i = 1, \dots, n \]", "y_1 = u_1", "holds"),
         (r"\[ y_i = u_i, \quad i = 1, \dots, n \]", "y_1 = 2u_1", "refuted"),
+        (r"\[ y_i = u_i, \quad i = 2, \dots, n \]", r"\sum_{i=1}^n y_i = \sum_{i=2}^n u_i", "unknown"),
+        (r"For $i = 1, \dots, m$, \[ y_i = u_i \]", "y_n = u_n", "unknown"),
+        (r"For $i = 1, \dots, n$, \[ y_i = u_i \]", "y_n = 2u_n", "refuted"),
+        (r"For $|x| < 1$, \[ f(x) = x \]", "f(3) - f(2) = 1", "unknown"),
     ],
 )
 def test_no_verdict_rests_on_a_definition_outside_its_range(tmp_path, definition, claim, expected):
     body = definition.replace(r"\[", "\n%gs define\n" + r"\[") + f"\n\n%gs claim\n\\[ {claim} \\]\n"
-    assert outcome(only_claim(paper(tmp_path, "n: size\nu[n]: real\nx: real", body))) == expected
+    assert outcome(only_claim(paper(tmp_path, "n: size\nm: integer in 1..n\nu[n]: real\nx: real", body))) == expected

@@ -60,6 +60,17 @@ def test_kramdown_has_double_dollars_in_its_sentences(tmp_path):
     assert len(read(tmp_path, NAMES + page + " So <!-- gs claim --> we have $$ a b = b a $$ here.").claims) == 1
 
 
+@pytest.mark.parametrize("line", ["<center>$$ a b = b $$</center>", "$$ a b = b $$ {#eq-one}", "$$ a b = b $$ (one)"])
+def test_a_marker_takes_the_formula_that_it_touches(tmp_path, line):
+    page = f"Let $$a$$ and $$b$$ be real, and $$c$$ too.\n\n{CLAIM}{line}\n\n$$\na = a\n$$\n"
+    assert [str(claim) for claim in read(tmp_path, NAMES + page).claims] == ["a*b = b"]
+
+
+def test_a_marker_chooses_none_of_two_formulas_in_a_sentence(tmp_path):
+    paper = read(tmp_path, NAMES + CLAIM + "Since $$a > 0$$, we have $$a b = b$$ here.")
+    assert paper.claims == [] and "no display follows" in paper.errors[0].message
+
+
 def test_places_are_those_of_the_file(tmp_path):
     text = NAMES + "# Title\n\n" + CLAIM + "$$\na = a\n$$\n<!-- gs claim --> $$ a = z $$\n"
     paper = read(tmp_path, text)

@@ -143,12 +143,14 @@ class Rival:
 
     `reading` completes "it may be that ...". `edit` completes "to settle it, ...". `claim` is the whole claim
     under that reading, or None if the language cannot state it. One that `bears_on_proofs` voids a proof by failing.
+    One that `has_gaps` leaves a definition without a value outside its stated range.
     """
 
     reading: str
     edit: str
     claim: Claim | None = None
     bears_on_proofs: bool = False
+    has_gaps: bool = False
 
 
 @dataclass(frozen=True)

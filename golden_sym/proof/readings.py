@@ -26,8 +26,9 @@ def weighed_against_rivals(result: Result, decide: Callable[[Claim, float], Resu
             other = decide(rival.claim, deadline - work.seconds()) if rival.claim else None
         except InputError:
             continue
-        if other is None or not _fails(other, result):
+        if other is None or not _fails(other, result, rival.has_gaps):
             standing = f"read as {rival.claim}, it is {other.verdict}" if other else "that reading cannot be checked"
+            standing = "the failure needs one" if rival.has_gaps and not other else standing
             reason = f"it fails as read, but it may be that {rival.reading}; {standing}. To settle it, {rival.edit}"
             return Result(result.name, Verdict.UNKNOWN, claim, step=result.step, reason=reason)
         failures.append(other)
@@ -39,15 +40,17 @@ def _unless_voided(result: Result, claim: Claim, decide: Callable[[Claim, float]
     """A claim may hold only by the values of a definition outside its stated range."""
     for rival in (each for each in claim.rivals if each.bears_on_proofs):
         with suppress(InputError):
-            if rival.claim and decide(rival.claim, deadline - work.seconds()).verdict is Verdict.REFUTED:
-                doubt = f"it may be that {rival.reading}, and then it fails"
+            if rival.claim and decide(rival.claim, deadline - work.seconds()).verdict in _FAILURES:
+                doubt = f"it may be that {rival.reading}, and the claim needs one"
                 reason = f"it holds as read, but {doubt}. To settle it, {rival.edit}"
                 return Result(result.name, Verdict.UNKNOWN, claim, reason=reason)
     return result
 
 
-def _fails(rival: Result, customary: Result) -> bool:
-    """A part that has no value under either reading says nothing against the rival."""
+def _fails(rival: Result, customary: Result, has_gaps: bool) -> bool:
+    """A part that has no value under either reading says nothing against the rival, and neither does a gap."""
     if rival.verdict is Verdict.UNDEFINED and customary.verdict is Verdict.REFUTED and customary.claim:
+        if has_gaps:
+            return False
         return not rival.no_value or rival.no_value not in str(customary.claim.statement)
     return rival.verdict in _FAILURES

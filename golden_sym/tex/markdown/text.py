@@ -40,6 +40,8 @@ _MYST_MATH = re.compile(
 _STATEMENT = re.compile(r"\s*gs(?=\s)", re.IGNORECASE)
 _MARKER = re.compile(r"^\s*(gs\s+)?(claim(?![^\n]*[=<>])|(define|assume)\s*$)", re.IGNORECASE | re.MULTILINE)
 _NEAR = 80
+_TAG = re.compile(r"</?[A-Za-z][^<>]*>|\{[#:][^{}]*\}")
+_RELATION = re.compile(r"[=<>≤≥≠]|\\([lgn]eq?|propto|equiv)")
 _ACTIVE = re.compile(r"[\\%${}&#~^_]")
 
 
@@ -91,7 +93,7 @@ def _pieces(text: str) -> Iterator[str]:
     is_kramdown = sum(all(_has_words_around(each)) for each in pieces if each["dollars"]) > sum(
         each[0][0] == "$" for each in pieces if each["inline"]
     )
-    awaited = _with_a_display_ahead(pieces) if is_kramdown else set()
+    awaited = _passed_over(pieces) if is_kramdown else set()
     for found in pieces:
         yield _ACTIVE.sub(" ", text[position : found.start()])
         position = found.end()
@@ -116,23 +118,33 @@ def _is_in_a_sentence(piece: re.Match[str]) -> bool:
     return bool(piece["dollars"]) and any(_has_words_around(piece))
 
 
-def _with_a_display_ahead(pieces: list[re.Match[str]]) -> set[int]:
-    """The starts of the pieces that a display on its own lines follows before the next `gs` comment."""
-    starts, is_ahead = set(), False
-    for piece in reversed(pieces):
-        starts |= {piece.start()} if is_ahead else set()
-        if piece["comment"] and _STATEMENT.match(piece["comment"]):
-            is_ahead = False
-        elif (piece["dollars"] or piece["rows"]) and not _is_in_a_sentence(piece):
-            is_ahead = True
+def _passed_over(pieces: list[re.Match[str]]) -> set[int]:
+    """The starts of the formulas in sentences that the `gs` comment before them does not mean.
+
+    It means one that it touches, or else the next display on its own lines, or else the only relation up to the
+    next comment.
+    """
+    comments = [at for at, piece in enumerate(pieces) if piece["comment"] and _STATEMENT.match(piece["comment"])]
+    starts = set()
+    for at, end in zip(comments, [*comments[1:], len(pieces)], strict=False):
+        formulas = [piece for piece in pieces[at + 1 : end] if piece["dollars"] or piece["rows"]]
+        stated = [piece for piece in formulas if _RELATION.search(piece[0])]
+        touching = [each for each in stated[:1] if not _has_words(each.string[pieces[at].end() : each.start()])]
+        has_a_display = not all(map(_is_in_a_sentence, formulas))
+        meant = touching or ([] if has_a_display or stated[1:] else stated)
+        starts |= {piece.start() for piece in formulas if piece not in meant}
     return starts
+
+
+def _has_words(text: str) -> bool:
+    return bool(re.search(r"[A-Za-z]{2}", _TAG.sub("", text)))
 
 
 def _has_words_around(formula: re.Match[str]) -> tuple[bool, bool]:
     """Before it and after it, if it fits on its line."""
     text, start, end = formula.string, *formula.span()
     sides = text[max(0, start - _NEAR) : start].rpartition("\n")[2], text[end : end + _NEAR].partition("\n")[0]
-    before, after = ("\n" not in formula[0] and bool(re.search(r"[A-Za-z]{2}", side)) for side in sides)
+    before, after = ("\n" not in formula[0] and _has_words(side) for side in sides)
     return before, after
 
 

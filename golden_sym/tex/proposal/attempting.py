@@ -119,4 +119,4 @@ def _suspects(error: InputError, used: Mapping[str, PaperFormula], is_last: bool
 
 
 def failed(formula: PaperFormula, fault: Exception) -> AttemptedReading:
-    return AttemptedReading(error=formula.token.error(f"golden-sym failed on this formula, which is a bug ({fault!r})"))
+    return AttemptedReading(error=formula.failure(fault))

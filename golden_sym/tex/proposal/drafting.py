@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 from ...language.claims import Claim
-from ..reading.atoms import compact, find, split, walk
+from ..reading.atoms import Row, compact, find, split, walk
 from ..reading.naming import Notation, spellings
 from ..reading.usage import neighbours
 from ..vocabulary import AVERAGE, PROPORTIONAL, SEPARATORS
@@ -17,7 +17,7 @@ from .paper.knowledge import Knowledge
 from .paper.notes import FormulaRole, of_comments
 from .paper.notes_file import read_notes, rereadings_in
 from .paper.outlining import outline
-from .paper.respelling import may_be_thermal, normalised, normaliser, solved, template, thermal_average
+from .paper.respelling import may_be_thermal, normalised, normaliser, renamed, solved, template, thermal_average
 from .paper.sorting import (
     arguments,
     claim_marker,
@@ -28,6 +28,8 @@ from .paper.sorting import (
 )
 from .paper.symbols import LAW_LETTERS, PARAMETERS, stem
 from .spelling.plain_spelling import respell
+
+_NEARBY = 4  # formulas
 
 
 @dataclass(kw_only=True)
@@ -135,11 +137,21 @@ class Drafter:
             and formula.links[0] == 1
             and r"\delta" not in compact(formula.row)
         ):
-            text = r"\mathrm{head} = (1 - \delta_{\mathrm{pair}})(\mathrm{body})"
-            formula.take(template(text, head, head=(head,), pair=head.sub, body=formula.row[2:]))
+            text, diagonal = r"\mathrm{head} = (1 - \delta_{\mathrm{pair}})(\mathrm{body})", self._diagonal(formula)
+            text += r" + \delta_{\mathrm{pair}} \cdot (\mathrm{own})" * bool(diagonal)
+            formula.take(template(text, head, head=(head,), pair=head.sub, body=formula.row[2:], own=diagonal))
         if conditions and (is_off_diagonal or not is_restricted) and not formula.links[1:]:
             supposed = [*formula.clause.supposed, *(() if is_off_diagonal else conditions)]
             formula.clause, formula.guess = replace(formula.clause, conditions=[], supposed=supposed), GUESSED_SPELLING
+
+    def _diagonal(self, matrix: PaperFormula) -> Row:
+        """What a formula nearby, such as `W_{ii} = 1`, gives for it, unless that is 0."""
+        head = matrix.row[0]
+        for other in (each for each in self.paper.near(matrix, _NEARBY) if each.links == [1]):
+            letters = [atom.text for atom in other.row[0].sub if atom.text != ","]
+            if other.row[0].text == head.text and letters == letters[:1] * 2 and compact(other.row[2:]) != "0":
+                return renamed(other.row[2:], dict.fromkeys(letters, head.sub[0].text))
+        return ()
 
     def _normalise(self, formula: PaperFormula) -> None:
         """`p(x) \\propto f` defines p, unless the section has done that, or f is made of laws."""

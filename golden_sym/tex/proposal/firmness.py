@@ -13,9 +13,13 @@ from ..vocabulary import ascii_name
 from .gathering import Gathering
 from .paper.formulas import GUESSED_SPELLING, PaperFormula
 from .paper.notes import DEFINE_AT, FormulaRole, Given
-from .paper.sorting import may_be_a_condition
+from .paper.sorting import is_a_bare_comparison, may_be_a_condition
+from .paper.symbols import USUAL_INDICES, stem
 
-_NOT_EVERY = re.compile(r"\b(some|exists?|particular|certain|fixed)\b", re.IGNORECASE)
+_NOT_EVERY = re.compile(
+    r"\b(some|exists?|particular|certain|fixed|distinct|different|other|unless|except)\b", re.IGNORECASE
+)
+_ONE_LETTER = re.compile(r"(\b(?:all|any|each|every)\b[^$]{0,30})?\$\s*\\?([A-Za-z]+)\s*\$", re.IGNORECASE)
 _SIBLINGS = 12  # formulas on either side, among which those of one display are sought
 
 
@@ -118,7 +122,8 @@ class _Audit:
             held = {use.name for use in symbols.uses} - self._bound_in(premise) - symbols.free.keys()
             if moved := sorted(held & bound):
                 yield f"the formula at {place} may be meant at every value of {moved[0]}; write `define`"
-            if symbols.free and not premise.is_users and any(map(_NOT_EVERY.search, sentence_around(premise.display))):
+            sentence = "" if premise.is_users else " ".join(sentence_around(premise.display))
+            if symbols.free and (_NOT_EVERY.search(sentence) or symbols.free.keys() & _singled_out(sentence)):
                 yield f"the formula at {place} may not be meant for every index; write it out after `given`"
 
     def conditions(self) -> Iterator[str]:
@@ -128,10 +133,25 @@ class _Audit:
         given = {each.position for each in self.found.premises} | {self.formula.position}
         for formula in self.found.spelled:
             for other in self.known.paper.near(formula, _SIBLINGS):
-                is_beside = other.display is formula.display and other.position > formula.position
+                if other.display is not formula.display or other.position == formula.position or not other.row:
+                    continue
                 is_settled = other.position in given or self.notes.roles.get(other) == FormulaRole("define", True)
-                if is_beside and not is_settled and may_be_a_condition(other):
+                if not is_settled and self._may_bear_on(other, formula):
                     yield f"{other.token.place} may hold a condition; write `given` or `define at` for it"
+
+    def _may_bear_on(self, other: PaperFormula, formula: PaperFormula) -> bool:
+        """As a condition before or after it, or as another case of a definition."""
+        head, own = other.row[0], formula.row[0]
+        if formula in self.found.definitions.values() and head.is_name and stem(head) == stem(own):
+            return len(head.sub) == len(own.sub) and any(
+                stem(each) in USUAL_INDICES for each in own.sub if each.is_name
+            )
+        return may_be_a_condition(other) if other.position > formula.position else is_a_bare_comparison(other)
+
+
+def _singled_out(sentence: str) -> set[str]:
+    """The k of "unit $k$", and not that of "every unit $k$"."""
+    return {found[2] for found in _ONE_LETTER.finditer(sentence) if not found[1]}
 
 
 def _look(name: str) -> str:

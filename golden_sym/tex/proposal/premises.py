@@ -9,7 +9,7 @@ from dataclasses import replace
 from math import inf
 
 from ..reading.atoms import BRACKETS, compact, find, split, walk
-from ..reading.clauses import EQUALS, LINKS, Clause
+from ..reading.clauses import EQUALS, LINKS, Clause, is_a_whole_range
 from ..vocabulary import DOTS, LOOSE, PROPORTIONAL
 from .paper.formulas import PaperFormula
 from .paper.knowledge import Knowledge
@@ -38,10 +38,11 @@ def equations_for(known: Knowledge, formula: PaperFormula) -> list[list[PaperFor
 
 
 def _is_restricted(equation: PaperFormula) -> bool:
-    """Whether it is stated for some values of its argument only."""
+    """Whether it is stated for some values of its arguments or indices only."""
     rows = (*equation.clause.conditions, *equation.clause.supposed) if equation.clause else ()
     letters = {atom.text for part in equation.row[1:2] if part.text in BRACKETS for atom in part.inside if atom.is_name}
-    return any(atom.text in letters for row in rows for atom in row)
+    letters |= {atom.text for atom in equation.row[0].sub if atom.is_name}
+    return any(atom.text in letters for row in rows if not is_a_whole_range(row) for atom in row)
 
 
 def premises_for(known: Knowledge, formula: PaperFormula, definitions: list[PaperFormula]) -> list[PaperFormula]:

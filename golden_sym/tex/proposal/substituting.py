@@ -81,7 +81,12 @@ class Substitution:
                 continue
             values, is_called = match
             given = {name: self.applied(value, open_rules) for name, value in values.items()}
-            body = _filled(_without_clashes(self.applied(rule.body, (*open_rules, key)), given), given)
+            general = self.applied(rule.body, (*open_rules, key))
+            # Where the formula has lost the letter, as that for `Z_\theta` may, another value would change nothing.
+            held = {compact((each.but(sup=()),)) for each in walk(general)} | {each.text for each in walk(general)}
+            if any(name not in held and compact(value) != name for name, value in given.items()):
+                continue
+            body = _filled(_without_clashes(general, given), given)
             power = bracket.sup if bracket and is_called and bracket.sup else () if rule.name.sup else atom.sup
             self.used[rule.source] = None
             self.atoms += len(body)

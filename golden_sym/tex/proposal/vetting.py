@@ -28,10 +28,18 @@ def idle_part(claim: Claim, settled: Set[str]) -> str:
         return f"as inferred, neither side depends on {written.name.name}"
     for mean in (use for part in claim.written.parts for use in part.atoms(Use) if _is_of_a_constant(use)):
         return f"as inferred, {to_text(mean)} is the average of a constant"
+    for use in (each for part in claim.written.parts for each in part.atoms(Use) if _ignores_an_argument(each)):
+        return f"as inferred, {use.definition.name} does not depend on its argument"
     slopes = (each for part in written.parts for each in part.atoms(nodes.Diff))
     slopes = (each for each in slopes if not (settled and _names_in(each.body) <= settled))
     idle = (slope.symbol.name for slope in slopes if slope.symbol not in slope.body.free_symbols)
     return next((f"as inferred, what is differentiated lacks {name}" for name in idle), "")
+
+
+def _ignores_an_argument(use: Use) -> bool:
+    pairs = zip(use.definition.parameters, use.arguments, strict=True)
+    changed = [own for own, given in pairs if not own.is_integer and _names_in(given) - {own.name}]
+    return bool(changed) and not write_out(use.definition.body).free_symbols.issuperset(changed)
 
 
 def _is_of_a_constant(use: Use) -> bool:

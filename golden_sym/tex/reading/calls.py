@@ -17,6 +17,7 @@ from ..vocabulary import SEPARATORS
 from . import averages, factors, inputs, points, tensors
 from .atoms import BRACKETS, Cursor, TexAtom, compact, find, split
 from .choices import Fork
+from .idle_parameters import refuse_other_values
 from .indexing import indexed, is_transpose, juxtaposed, slots, split_indices
 from .naming import Head, raised_label
 from .tensors import ArrayValue, Value
@@ -87,14 +88,19 @@ def with_primes(apply: Callable[[sympy.Expr], sympy.Expr], argument: sympy.Expr,
 
 def use_of(reader: Reader, cursor: Cursor, named: Definition, atom: TexAtom) -> Value:
     head, definition = reader.names.notation.heads.get(named), reader.revised(named)
+    idle = reader.names.notation.idle.get(named, set())
     if head and head.lowered and atom.sub:
         changes = _lowered_values(reader, head, atom)
+        refuse_other_values(idle, ((name, points.whole_name(value)) for name, value in changes.items()), atom)
         changed = Definition(definition.name, definition.parameters, points.at(definition.body, changes))
         value = _use(reader, cursor, changed, head, atom.but(sub=()))
         return value if changed == definition else tensors.entrywise(write_out, value)
     if named.axes:
         return _defined_array(reader, cursor, ArrayValue(tensors.shape_of(named.axes), definition), atom)
-    return _use(reader, cursor, definition, head, atom)
+    value = _use(reader, cursor, definition, head, atom)
+    if idle and isinstance(value, Use):
+        refuse_other_values(idle, zip(definition.parameters, value.arguments, strict=False), atom)
+    return value
 
 
 def _lowered_values(reader: Reader, head: Head, atom: TexAtom) -> dict[sympy.Expr, Value]:

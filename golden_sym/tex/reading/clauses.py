@@ -15,6 +15,7 @@ LINKS = {*RELATIONS, *EQUALS, PROPORTIONAL}
 CONDITION_WORDS = re.compile(
     r"for( all| every| each| any)?|if|when|whenever|(provided|assuming)( that)?|with|where|and", re.IGNORECASE
 )
+_WHOLE_RANGE = re.compile(r"(\\forall)?[\\\w,]+?(=|\\in)(1,(2,)?\\dots,?[NnPp]|\[[NnPp]\])")
 _PUNCTUATION = (",", ";", ".")
 EQUATION_NUMBER = re.compile(r"\(([A-Z]?[\d.]+[a-z]?|\*+)\)")
 
@@ -60,6 +61,11 @@ class Clause:
 
 def is_condition_word(atom: TexAtom) -> bool:
     return atom.text == r"\forall" or (atom.is_upright and bool(CONDITION_WORDS.fullmatch(atom.text)))
+
+
+def is_a_whole_range(row: Row) -> bool:
+    """`i = 1, \\dots, N` and `i \\in [N]`, in the letters that usually count all units or patterns."""
+    return bool(_WHOLE_RANGE.fullmatch(compact(row).replace(r"\{", "").replace(r"\}", "")))
 
 
 def clauses(row: Row, environment: str, guesses: bool = False) -> list[Clause]:

@@ -16,6 +16,7 @@ from .averages import captured
 from .axes import axes_of, matched_lengths
 from .choices import Choices, readings
 from .clauses import EQUALS, LINKS, Clause
+from .idle_parameters import idle_in
 from .inputs import separators
 from .left_sides import ANY_FORMULA, LeftSide, left_side
 from .naming import Head, Names, own_name, spellings
@@ -44,6 +45,7 @@ def define(names: Names, clause: Clause) -> Row:
     (definition, head), choices = found[0]
     scope.define(left.name, definition.parameters, definition.body)
     notation.heads[definition] = head
+    notation.idle[definition] = idle_in(definition, head)
     if choices.met or choices.doubts:
         notation.variants[definition] = [each._replace(meaning=each.meaning[0]) for each in found]
     return row[at + 1 :] if is_chain else ()

@@ -9,6 +9,7 @@ import sympy
 
 from ...language import nodes
 from ...language.definitions import Use
+from ...language.lowering import write_out
 from ...language.names import Apply, Array, Entry, Function, Kind, Variable, declared_in
 from ..vocabulary import EVALUATED, SIGNS, TIMES
 from . import intermediates, points, reach, tensors
@@ -132,6 +133,9 @@ def _of_row(reader: Reader, row: Row, body: Value, targets: Targets, sign: TexAt
         return Apply(body.function, body.order + targets[0][1], body.argument, *body.indices)
     if _implies_dependence(row, body, sign, is_open):
         _require_dependence(body, targets, sign)
+    idle = set().union(*reader.names.notation.idle.values())
+    if by_idle := [each for each in targets if getattr(points.whole_name(each[0]), "name", "") in idle]:
+        _require_dependence(write_out(tensors.sample(body)), by_idle, sign)
     return _derivative(reader, body, targets, sign)
 
 

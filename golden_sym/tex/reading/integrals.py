@@ -12,7 +12,7 @@ from ...language.definitions import Definition
 from ...language.names import Array, Function, Kind, Variable
 from ..vocabulary import DOTS, HALF_OPEN, SIGNS
 from . import dirac, reach, tensors
-from .atoms import Cursor, Row, TexAtom, compact, find, split
+from .atoms import BRACKETS, Cursor, Row, TexAtom, compact, find, split
 from .averages import captured, interval_of
 from .cleaning import Gap
 from .derivatives import is_d, is_leibniz
@@ -147,13 +147,18 @@ def _join_differentials(reader: Reader, row: Row, upright_only: bool) -> Row:
 
 def _resumed(reader: Reader, product: TexAtom, rest: Row) -> Row:
     """The product of `\\int \\prod_i dx_i f(x_i)` goes on over an integrand that has its index."""
-    index = product.sub[0]
-    if not reach.reads_next(rest, [index]):
+    if not product.sub:
+        raise product.error("write the index under this product")
+    index, edit = product.sub[0], "put brackets around what it covers"
+    has_index, is_declared = reach.reads_next(rest, [index]), reader.resolve(index) is not None
+    if not has_index and find(rest[:1], [r"\frac"]) is None:
         return ()
-    if reader.resolve(index) is None:
-        return (product,)
-    reader.doubt(product, f"the product over {index} covers the integrand too", "put brackets around what it covers")
-    return ()
+    if is_declared or not has_index:
+        reader.doubt(product, f"the product over {index} covers more than the differential", edit)
+        return ()
+    if not reach.reads_next(rest[: 2 if find(rest[1:2], BRACKETS) is not None else 1], [index]):
+        reader.doubt(product, f"{rest[0]} stands outside the product over {index}", edit)
+    return (product,)
 
 
 def _is_gaussian_measure(reader: Reader, atom: TexAtom, following: TexAtom, before: list[TexAtom]) -> bool:

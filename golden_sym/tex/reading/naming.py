@@ -64,6 +64,7 @@ class Notation:
     separators: dict[tuple[Any, int], tuple[str, ...]] = field(default_factory=dict)
     unread: dict[Scope, list[Unread]] = field(default_factory=lambda: defaultdict(list))
     heads: dict[Definition, Head] = field(default_factory=dict)
+    idle: dict[Definition, set[str]] = field(default_factory=dict)  # the parameters that each does not read
     symbols: dict[Any, str] = field(default_factory=dict)
     disputed: set[Any] = field(default_factory=set)
 

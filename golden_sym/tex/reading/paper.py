@@ -290,8 +290,8 @@ def _with_rivals(found: list[Reading]) -> Claim:
     distinct: dict[tuple[str, ...], Rival] = {}
     for other, choices in found[1:]:
         words = " and that ".join(fork.reading for fork in choices.departures)
-        bears_on_proofs = all(fork.bears_on_proofs for fork in choices.departures)
-        distinct.setdefault(_spelled_out(other), Rival(words, choices.departures[0].edit, other, bears_on_proofs))
+        gaps = [fork.bears_on_proofs for fork in choices.departures]
+        distinct.setdefault(_spelled_out(other), Rival(words, choices.departures[0].edit, other, all(gaps), any(gaps)))
     if distinct:
         distinct.pop(_spelled_out(claim), None)
     return replace(claim, rivals=(*distinct.values(), *doubts)) if distinct or doubts else claim

@@ -14,9 +14,9 @@ from ...language.names import Array, Variable
 from ...language.universal import ForAll
 from ...language.walk import replaced
 from . import tensors
-from .atoms import walk
+from .atoms import outside, walk
 from .axes import axes_of
-from .clauses import Clause
+from .clauses import Clause, is_a_whole_range
 from .conditions import conditions, is_for_all
 from .reader import Reader
 from .statements import statement
@@ -41,7 +41,8 @@ def hypotheses(reader: Reader, clause: Clause, undeclared: Iterable[str]) -> lis
 
 def _remarked(clause: Clause) -> set[str]:
     """The letters in its remarks, and in the hypotheses of its sentence."""
-    atoms = [atom for row in (*(remark.row for remark in clause.remarks), *clause.supposed) for atom in walk(row)]
+    atoms = [atom for remark in clause.remarks for atom in walk(remark.row)]
+    atoms += [atom for row in clause.supposed if not is_a_whole_range(row) for atom in outside(row)]
     texts = [*(atom.text for atom in atoms), *(token.text for atom in atoms for token in atom.remark)]
     return {text.removeprefix("\\") for text in texts}
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 import sympy
 
 from ...language.errors import InputError
-from ...language.names import Entry, Variable
+from ...language.names import Array, Entry, Kind, Variable
 from ..vocabulary import RELATIONS, REMARK
 from .atoms import BRACKETS, Row, TexAtom, compact, find, shown, walk
 from .clauses import Remark, is_aside
@@ -61,13 +61,25 @@ def from_the_sentence(reader: Reader, formulas: Sequence[Row]) -> list[sympy.Rel
         try:
             stated += conditions(reader, row)
         except InputError:
-            if all(reader.resolve(atom) for atom in row if atom.is_name) and find(row, ["="]) is None:
+            if _may_restrict(reader, row):
                 reader.doubt(row[0], f"the claim is meant only for {shown(row)}", "state that with `%gs assume`")
     if not stated:
         return []
     supposed = " and ".join(map(shown, formulas))
     is_meant = reader.departs(formulas[0][0], f"the claim is meant only for {supposed}", "add `%gs assume`")
     return stated if is_meant else []
+
+
+def _may_restrict(reader: Reader, row: Row) -> bool:
+    """A relation that is not read. An equation or a membership does so only if it gives a real a few values."""
+    at = find(row, ("=", r"\in"))
+    if not all(reader.resolve(atom) for atom in row if atom.is_name):
+        return False
+    if at is None:
+        return True
+    name = reader.meaning(row[0]) if row[0].is_name else None
+    is_real = isinstance(name, Variable | Array) and name.declaration.kind is Kind.REAL
+    return is_real and find(row[at + 1 : at + 2], (r"\pm", r"\{")) is not None
 
 
 def _flattened(row: Row) -> Iterator[TexAtom]:

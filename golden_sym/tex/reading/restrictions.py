@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Container, Mapping
 
 import sympy
 
 from ...language import nodes
 from ...language.errors import InputError
 from . import tensors
-from .atoms import Row, find, walk
+from .atoms import Row, find, outside, split
+from .axes import axes_of
 from .choices import Fork
-from .clauses import Clause
+from .clauses import Clause, is_a_whole_range
 from .conditions import conditions
 from .naming import own_name
 from .reader import Reader
@@ -24,39 +24,51 @@ _EDIT = "define it by cases"
 def within_its_range(
     reader: Reader, clause: Clause, name: str, parameters: Mapping[str, sympy.Dummy], body: Value
 ) -> Value:
-    """The formula is taken at all values. Its rival differs outside the range, so that no verdict rests on that."""
+    """The formula is taken at all values. Its rival has no value outside the range, so no verdict rests on that."""
     first = clause.atoms[0]
-    supposed = [row for row in clause.supposed if any(atom.is_name and own_name(atom) in parameters for atom in row)]
+    supposed = [row for row in clause.supposed if _is_about(row, parameters)]
+    stated = [_conditions(reader, row) for row in supposed]
     has_indices = any(each.is_integer for each in parameters.values())
     is_special = any(row[0].text == first.text and row[0].has_scripts and find(row, ["="]) for row in clause.supposed)
-    if (supposed and has_indices) or is_special:
+    is_unread = any(found is None and not is_a_whole_range(row) for row, found in zip(supposed, stated, strict=True))
+    if (is_unread and has_indices) or is_special:
         reader.doubt(first, f"{name} is defined only under the condition in its sentence", _EDIT)
-    inside = _restrictions(reader, [*supposed, *clause.conditions], parameters.values())
-    fork = Fork(
-        f"{name} has other values outside the range that line {first.token.line} states", _EDIT, first.token, True
-    )
+    stated += [_conditions(reader, row) for row in clause.conditions]
+    own, entry = set(parameters.values()), tensors.sample(body)
+    inside = [
+        each
+        for listed in stated
+        for each in listed or ()
+        if own & each.free_symbols and not _is_an_end_of_an_axis(each, own, entry)
+    ]
+    fork = Fork(f"{name} has no value outside the range that line {first.token.line} states", _EDIT, first.token, True)
     if not (inside and reader.choices.departs(fork)):
         return body
-    if not is_special and any(atom.text == first.text for row in clause.supposed for atom in walk(row)):
-        reader.doubt(first, f"the sentence gives {name} another value", _EDIT)
-    return tensors.entrywise(lambda entry: nodes.Cases((entry, *inside), (nodes.add(entry, 1),)), body)
+    return tensors.entrywise(lambda entry: nodes.Cases((entry, *inside)), body)
 
 
-def _restrictions(reader: Reader, rows: list[Row], parameters: Iterable[sympy.Dummy]) -> list[sympy.Rel]:
-    stated: list[sympy.Rel] = []
-    for row in rows:
-        with suppress(InputError):
-            stated += conditions(reader, row)
-    own = set(parameters)
-    return [each for each in stated if own & each.free_symbols and not _is_an_end_of_an_axis(each, own)]
+def _is_about(row: Row, parameters: Container[str]) -> bool:
+    """Not so a formula for something else, as `h_i = \\sum_j ...` and `g(u) = u^2` are."""
+    sides = split(row, ("=", ":=", r"\in"))
+    subject = sides[0] if sides[1:] else row
+    is_a_list = all(atom.text == "," or not (atom.parts or atom.sub) for atom in subject)
+    return (is_a_list or not sides[1:]) and any(
+        atom.is_name and not atom.has_scripts and own_name(atom) in parameters for atom in outside(subject)
+    )
 
 
-def _is_an_end_of_an_axis(condition: sympy.Rel, own: set[sympy.Dummy]) -> bool:
-    """Either half of `i = 1, \\dots, n`."""
+def _conditions(reader: Reader, row: Row) -> list[sympy.Rel] | None:
+    try:
+        return conditions(reader, row)
+    except InputError:
+        return None
+
+
+def _is_an_end_of_an_axis(condition: sympy.Rel, own: set[sympy.Dummy], body: sympy.Expr) -> bool:
+    """Either half of `i = 1, \\dots, n`, where i subscripts arrays of length n."""
     if not isinstance(condition, sympy.Le | sympy.Ge):
         return False
     low, high = condition.lts, condition.gts
-    return bool(
-        (low == 1 and high in own and high.is_integer)
-        or (low in own and low.is_integer and high.is_Symbol and high not in own)
-    )
+    if low in own and low.is_integer:
+        return high in axes_of(low, body).lengths
+    return bool(low == 1 and high in own and high.is_integer)

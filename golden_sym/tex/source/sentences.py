@@ -3,44 +3,62 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
 from .displays import Display
 from .tokens import Token, moved, tokenize
 
-_REACH = 400
+_REACH = 1500
 _COMMENT = re.compile(r"(?<!\\)%[^\n]*\n?")
+_ROWS = r"(?:equation|align|alignat|flalign|gather|multline|eqnarray|displaymath)\*?"
+_DISPLAY = re.compile(rf"\\begin\s*{{({_ROWS})}}(.*?)\\end\s*{{\1}}|(?<!\\)\\\[(.*?)\\\]|\$\$(.*?)\$\$", re.DOTALL)
 _CLOSING = re.compile(r"\\end\s*{[^{}]*}|\\[])]|\$\$?")
-_BOUNDARY = re.compile(r"\.(\s|$)|\n\s*\n|\\(begin|end|item|(sub)*section)\b|\\[\[\]]|\$\$")
-_ENDS_ITS_SENTENCE = re.compile(r"\.(\s|\\[,;]|\\label{[^{}]*}|\\nonumber)*$")
+_LAYOUT = re.compile(r"\\(begin|end)\s*{(subequations|widetext|small|center)}|\\label\s*{[^{}]*}|\\noindent\b")
+_ABBREVIATIONS = ("[Ee]q", "[Ee]qs", "[Ee]qn", r"\.[egt]", "cf", "et al", "Ref", "Fig", "Sec", "resp")
+SENTENCE_END = re.compile("".join(f"(?<!{each})" for each in _ABBREVIATIONS) + r"\.(?:\s|$)")
+_BOUNDARY = re.compile(rf"{SENTENCE_END.pattern}|\n\s*\n|\\(begin|end|item|(sub)*section)\b|\\[\[\]]|\$\$")
+FULL_STOP = re.compile(r"\.(\s|\\[,;]|\\(label|end)\{[^{}]*\}|\\nonumber)*$")
+_GOES_ON = re.compile(r"\s*(\(?[a-z]|,|\Z)")
 _INLINE = re.compile(r"\$([^$]+)\$|\\\((.+?)\\\)", re.DOTALL)
-_SUPPOSES = re.compile(
-    r"\b(for|if|when|whenever|where|with|at|since|because|given|provided|let|assum\w+|suppos\w+|as long as)\b",
-    re.IGNORECASE,
-)
-_OTHER_CASE = re.compile(r"\$\s*(otherwise|else(where)?)\b")
-_RESTRICTS = re.compile(r"[<>≤≥≠]|\\([lg]eq?(slant)?|neq?|ll|gg|to)\b|^[^=]{1,12}=\s*-?\d+\s*$")
+_RELATION = re.compile(r"\\not\s*=|[<>=≤≥≠∈]|\\(?:[lg]eq?(?:slant)?|[lg]t|neq?|ll|gg|to|in)\b")
+_EXCEPTS = re.compile(r"\b(unless|except|apart from|other than)\b[^$]*$", re.IGNORECASE)
+_OPPOSITES = {"=": r"\ne ", "<": r"\ge ", ">": r"\le ", r"\ne": "=", r"\le": ">", r"\ge": "<"}
 
 
 def sentence_around(display: Display) -> list[str]:
-    """What stands before it, and what follows unless the display ends the sentence."""
+    """What stands before it, and what follows unless the display ends the sentence. Other displays are left out."""
     text, start = display.start.source.text, display.start.offset
-    before = _COMMENT.sub("", text[max(0, start - _REACH) : start]).rstrip()
-    ends = [found.end() for found in _BOUNDARY.finditer(before)]
-    parts = [before[max(ends, default=0) :]]
-    if (closing := _CLOSING.match(text, display.end)) and not _ENDS_ITS_SENTENCE.search(display.written):
-        after = _COMMENT.sub("", text[closing.end() : closing.end() + _REACH])
-        after = after.lstrip() if after.lstrip()[:1].islower() else after
+    reached = text[max(0, start - _REACH) : start]
+    is_cut_open = reached.count("$$") % 2
+    before = _prose(reached.partition("$$")[2] if is_cut_open else reached).rstrip()
+    parts = [before[max((found.end() for found in _BOUNDARY.finditer(before)), default=0) :]]
+    if (closing := _CLOSING.match(text, display.end)) and not FULL_STOP.search(display.written):
+        after = _prose(text[closing.end() : closing.end() + _REACH])
+        after = after.lstrip() if _GOES_ON.match(after) else after
         boundary = _BOUNDARY.search(after)
         parts.append(after[: boundary.start()] if boundary else after)
     return parts
 
 
+def _prose(text: str) -> str:
+    return _DISPLAY.sub(_in_its_place, _LAYOUT.sub(" ", _COMMENT.sub("", text)))
+
+
+def _in_its_place(display: re.Match[str]) -> str:
+    """Many authors end a sentence with a display, and write no full stop."""
+    rest = display.string[display.end() :]
+    goes_on = rest.strip() and _GOES_ON.match(rest) and not FULL_STOP.search(display[display.lastindex or 0])
+    return " " if goes_on else ". "
+
+
 def hypotheses_around(display: Display) -> list[list[Token]]:
+    """Any relation in the sentence may be one, whatever the words before it."""
     return [moved(tokenize(formula), display.start) for part in sentence_around(display) for formula in _supposed(part)]
 
 
-def _supposed(prose: str) -> list[str]:
-    word = _SUPPOSES.search(prose)
-    start = 0 if _OTHER_CASE.search(prose) else word.start() if word else len(prose)
-    formulas = [found[1] or found[2] for found in _INLINE.finditer(prose) if found.start() >= start]
-    return [formula.strip(" ,.") for formula in formulas if _RESTRICTS.search(formula)]
+def _supposed(prose: str) -> Iterator[str]:
+    for found in _INLINE.finditer(prose):
+        formula = (found[1] or found[2]).strip(" ,.")
+        if signs := _RELATION.findall(formula):
+            is_excepted = len(signs) == 1 and _EXCEPTS.search(prose[: found.start()])
+            yield formula.replace(signs[0], _OPPOSITES.get(signs[0][:3], signs[0])) if is_excepted else formula

@@ -32,6 +32,8 @@ class Objections:
             return f"{name} may be a subset of the indices"
         if name == "i" and name not in {*self.evidence.free, *self.evidence.sizes, *self.evidence.variates}:
             return "i may be the imaginary unit"
+        if any(name in each.integrated & {*each.summed, *each.bound} for each in self.evidence.surveyed.values()):
+            return f"{name} is both summed and integrated over"
         if self._is_differentiated_as_a_constant(name, uses):
             return f"{name} is differentiated, and has no definition"
         if self._may_be_an_upper_index(name, uses):

@@ -53,6 +53,7 @@ def stretches(clause: Clause, before: Row) -> Iterator[Stretch]:
             follows = sign is not None and sign.text in _IMPLICATIONS
             own = replace(clause, atoms=list(_without_stationarity(piece)), labels=[] if found else clause.labels)
             is_guessed = len(own.atoms) < len(piece) or (is_inner and sign is None) or is_conditional
+            is_guessed |= find(row, _IMPLICATIONS[1:]) is not None
             found.append(Stretch(own, follows, is_inner if sign is None else not follows, is_guessed))
     yield from [*found, *_limits(clause, row)] or [Stretch(clause)]
 

@@ -100,6 +100,9 @@ class PaperFormula:
                 vars(self).pop(cached, None)
             self.surveys.clear()
 
+    def failure(self, fault: Exception) -> InputError:
+        return self.token.error(f"golden-sym failed on this formula, which is a bug ({fault!r})")
+
     @property
     def left_letters(self) -> set[str]:
         return {*spellings(self.row[0].but(sup=())), stem(self.row[0])} if self.row[0].is_name else set()

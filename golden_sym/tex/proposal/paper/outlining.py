@@ -16,7 +16,7 @@ from ...reading.layout import layout
 from ...reading.paper import Layout, display_layout
 from ...source.displays import Display, Waypoint
 from ...source.scanning import Scanner
-from ...source.sentences import hypotheses_around
+from ...source.sentences import FULL_STOP, SENTENCE_END, hypotheses_around
 from ...source.tokens import TexFile, Token, moved, tokenize
 from .chains import stretches, with_each_sign
 from .formulas import Outline, PaperFormula
@@ -28,8 +28,6 @@ from .respelling import with_words
 _HEADING = re.compile(r"\\(?:chapter|section)\*?\s*[\[{]")
 _COMMENT = re.compile(r"(?<!\\)%[^\n]*")
 _WORTH_LAYING_OUT = re.compile(r"[=<>]|\\(in\b|[lgn]eq?\b|coloneq|triangleq|equiv|subset|sim\b)|^.{1,40}$", re.DOTALL)
-_SENTENCE_END = re.compile(r"(?<![Ee]q)(?<![Ee]qs)(?<![Ee]qn)(?<!\.[eg])(?<!cf)\.\s")
-_FULL_STOP = re.compile(r"\.(\s|\\[,;]|\\(label|end)\{[^{}]*\}|\\nonumber)*$")
 _CITED = re.compile(r"\\[A-Za-z]*ref\*?\{([^{}]*)\}")
 _MOST_BRACKETS = 3  # that are mended in one display
 _MISSING_FILE = "a file that is missing may define its commands"
@@ -84,7 +82,7 @@ class _Outliner:
         prose = _COMMENT.sub("", start.source.text[self.reached.get(start.source, 0) : start.offset])
         for hint in hints_in_words(" ".join(prose.split())):
             self.found.tell(hint, self.section)
-        for number, sentence in enumerate(_SENTENCE_END.split(prose)):
+        for number, sentence in enumerate(SENTENCE_END.split(prose)):
             self.sentence += number > 0
             self.found.cited[self.sentence] += re.findall(r"[^\s,]+", ",".join(_CITED.findall(sentence)))
         self.reached[start.source] = max(end, start.offset)
@@ -144,7 +142,7 @@ class _Outliner:
             self.last_row = ()
         else:
             self._statements(display, laid_out, flaw)
-        self.sentence += bool(_FULL_STOP.search(display.written))
+        self.sentence += bool(FULL_STOP.search(display.written))
 
     def _laid_out(self, display: Display) -> Layout:
         return display_layout(self.macros, display, self.found.usage, with_words)

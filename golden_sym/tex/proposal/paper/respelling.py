@@ -59,6 +59,10 @@ def each_atom(row: Row, change: Callable[[TexAtom], TexAtom]) -> Row:
     return everywhere(row, lambda part: tuple(map(change, part)))
 
 
+def renamed(row: Row, letters: Mapping[str, str]) -> Row:
+    return each_atom(row, lambda atom: atom.but(text=letters.get(atom.text, atom.text)))
+
+
 def template(text: str, near: TexAtom, **blanks: Row) -> Row:
     """The formula, with each blank such as `\\mathrm{body}` filled in. Scripts on a blank go to its last atom."""
 

@@ -132,7 +132,14 @@ def may_be_a_condition(formula: PaperFormula) -> bool:
     if not (formula.clause and (formula.clause.explains or formula.clause.shares_its_row)):
         return False
     is_an_equation = find(formula.row, LINKS - {*EQUALS}) is None
-    return formula.clause.explains or not is_an_equation or len(split(formula.row, LINKS)[0]) == 1
+    left = [atom for atom in split(formula.row, LINKS)[0] if atom.font != "text"]
+    return formula.clause.explains or not is_an_equation or len(left) <= 1
+
+
+def is_a_bare_comparison(formula: PaperFormula) -> bool:
+    """As `h > 0` and `k = l` are, which say nothing that could be an identity."""
+    sides = split(tuple(atom for atom in formula.row if atom.font != "text" and atom.text != ":"), LINKS)
+    return len(sides) > 1 and all(len(side) == 1 and not side[0].parts for side in sides)
 
 
 def claim_marker(step: PaperFormula, chain: PaperFormula) -> str:

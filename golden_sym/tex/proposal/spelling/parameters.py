@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import combinations
 
@@ -16,6 +16,7 @@ from ..paper.respelling import as_one_name, each_atom, everywhere
 from ..paper.symbols import LAW_LETTERS, PARAMETERS, is_symbol, stem
 
 _STATES = ("v", "x", "s", r"\sigma")
+_CONDITIONS = (r"\beta", "T", "N", "n", "t")
 
 
 def without_parameters(row: Row, letters: Container[str], of_laws: bool = False) -> Row:
@@ -42,7 +43,7 @@ def idle_parameters(rows: Sequence[Row]) -> set[str]:
     carried: dict[str, set[frozenset[str]]] = defaultdict(set)
     for call in (pair for row in rows if idle for pair in _calls(row)):
         spellings[compact(without_parameters(call, idle))].add(compact(call))
-        if own := idle.intersection(
+        if own := written.intersection(
             atom.text for each in call for atom in (*each.sub, *each.sup, *sum(each.parts, ()))
         ):
             carried[compact((call[0].bare(),))].add(frozenset(own))
@@ -110,6 +111,7 @@ class ListedWeights:
         self.letters = set() if is_twofold else {letter for each in of_z for letter in each}
         calls = (bracket for name, bracket in pairs if bracket and name.text in LAW_LETTERS)
         self.letters |= {each.inside[-1].text for each in calls if compact(each.inside[-2:-1]) == r"\mid"} & matrices
+        self.letters -= _exchanged((name, bracket) for name, bracket in pairs if name.text in self.defined)
         self.has_plain_laws = {
             name.text for name, bracket in pairs if bracket and name.text in LAW_LETTERS and not name.sub
         }
@@ -142,6 +144,17 @@ class ListedWeights:
             return atom
         is_label = atom.text in self.has_plain_laws
         return atom.but(sub=(atom.sub[0].but(font="roman"),) if is_label else ())
+
+
+def _exchanged(calls: Iterable[tuple[TexAtom, TexAtom | None]]) -> set[str]:
+    """The J and K of `Z(J)` and `Z(K)`, which are the weights of two models."""
+    seen: dict[tuple[str, int, int], set[str]] = defaultdict(set)
+    for name, bracket in calls:
+        listed = _listed(name, bracket)
+        for place, part in enumerate(listed):
+            if len(part) == 1 and is_symbol(part[0]) and part[0].text not in (*_STATES, *_CONDITIONS):
+                seen[name.text, len(listed), place].add(part[0].text)
+    return {letter for letters in seen.values() if len(letters) > 1 for letter in letters}
 
 
 def _is_a_definition(row: Row) -> bool:

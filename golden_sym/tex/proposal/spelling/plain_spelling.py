@@ -35,7 +35,10 @@ def respell(paper: Outline, declared: Container[str]) -> None:
     habits = Habits(paper, declared)
     for formula in paper.formulas:
         written = formula.row
-        formula.take(_Speller(habits, formula).whole())
+        try:
+            formula.take(_Speller(habits, formula).whole())
+        except Exception as fault:  # A fault in one guess must not cost the rest of the paper.
+            formula.flaw = formula.failure(fault)
         for hint in set(hints(formula.row, "", "")) - set(hints(written, "", "")) if formula.row != written else ():
             paper.tell(hint, formula.section, formula.position)
         paper.note_letters(formula.row, formula.section)

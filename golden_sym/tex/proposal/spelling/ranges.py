@@ -12,7 +12,7 @@ from ...reading.atoms import Row, TexAtom, compact, find, joined, split, unwrapp
 from ...reading.clauses import LINKS
 from ...reading.derivatives import is_d
 from ...vocabulary import SIGNS
-from ..paper.respelling import as_a_factor, as_one_name, each_atom, everywhere, rows_in, template
+from ..paper.respelling import as_a_factor, as_one_name, each_atom, everywhere, renamed, rows_in, template
 from ..paper.symbols import EXTREMES, LAW_LETTERS, USUAL_SPINS, bound_letters, is_symbol, stem, summed_letters
 
 _IMPLIED = (*"ijkl", r"\mu", r"\nu")
@@ -154,11 +154,7 @@ def with_spare_indices(arrays: Container[str], formula: Row) -> Row:
     def in_scripts(atom: TexAtom) -> TexAtom:
         if atom.text == "e" or not (is_symbol(atom) or atom.text in (r"\sum", r"\prod")):
             return atom
-        sub, sup = (
-            each_atom(script, lambda each: each.but(text=names.get(each.text, each.text)))
-            for script in (atom.sub, atom.sup)
-        )
-        return atom.but(sub=sub, sup=sup)
+        return atom.but(sub=renamed(atom.sub, names), sup=renamed(atom.sup, names))
 
     return each_atom(formula, in_scripts) if names else formula
 

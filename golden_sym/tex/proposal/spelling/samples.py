@@ -27,7 +27,12 @@ class Samples(NamedTuple):
 def samples_in(rows: Iterable[Row]) -> Samples | None:
     for row in (part for formula in rows for part in rows_in(formula)):
         for at, (fraction, sign) in enumerate(pairwise(row)):
-            if fraction.text == r"\frac" and len(fraction.parts[1]) == 1 and sign.text == r"\sum":
+            if (
+                fraction.text == r"\frac"
+                and len(fraction.parts[1]) == 1
+                and sign.text == r"\sum"
+                and summed_letters(sign)
+            ):
                 index = compact(tuple(summed_letters(sign)))
                 sampled = {
                     (atom.text, compact(atom.sup)): atom
