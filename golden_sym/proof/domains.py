@@ -1,4 +1,4 @@
-"""The conditions under which a claim's logarithms, roots, quotients and inverses have values."""
+"""The conditions under which a claim's logarithms, roots, quotients, inverses and entries have values."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ import sympy
 from ..language import nodes
 from ..language.arrays import Determinant, InverseEntry
 from ..language.claims import Claim
+from ..language.names import Entry
 from ..language.universal import ForAll
 
 
@@ -31,12 +32,21 @@ def _conditions(node: sympy.Basic) -> Iterator[sympy.Basic]:
             yield inner
     if isinstance(node, sympy.log):
         yield nodes.compare(node.args[0], ">", 0)
+    elif isinstance(node, Entry):
+        yield from _long_enough(node)
     elif isinstance(node, InverseEntry):
         yield nodes.compare(Determinant(node.matrix), "!=", 0)
     elif isinstance(node, sympy.atanh):
         yield from (nodes.compare(node.args[0], ">", -1), nodes.compare(node.args[0], "<", 1))
     elif isinstance(node, sympy.Pow) and not (node.exp.is_Integer and node.exp >= 0):
         yield nodes.compare(node.base, "!=" if node.exp.is_integer else ">", 0)
+
+
+def _long_enough(entry: Entry) -> Iterator[sympy.Basic]:
+    """`x[2]` and `x[n - 1]` are meant for arrays that have such an entry."""
+    for index, (first, last) in zip(entry.indices, entry.array.declaration.axes, strict=True):
+        if index not in (first, last) and index.free_symbols <= last.free_symbols:
+            yield nodes.compare(index, "<=", last) if index.is_number else nodes.compare(index, ">=", first)
 
 
 def _for_all(condition: sympy.Basic, binder: nodes.Ranged) -> ForAll:

@@ -42,6 +42,7 @@ class AttemptedReading:
     is_firm: bool = False
     guess: str = ""
     part: str = ""
+    has_another_sense: bool = False
 
 
 def attempt(
@@ -85,7 +86,8 @@ def attempt(
             )
             error_left = found.error if is_lacking else formula.flaw
             positions = tuple(each.position for each in setting.definitions.values())
-            return AttemptedReading(claim, error_left, setting.statements, positions, not setting.guess, setting.guess)
+            found = AttemptedReading(claim, error_left, setting.statements, positions, not setting.guess, setting.guess)
+            return replace(found, has_another_sense=setting.notation.has_guessed_a_sense)
     return replace(found, error=formula.flaw or found.error)
 
 

@@ -28,6 +28,8 @@ _FUNCTIONS = {
     "sigma": r"\sigma(u) = \frac{1}{1 + e^{-u}}",
     "phi": r"\phi(u) = \frac{e^{-u^2/2}}{\sqrt{2\pi}}",
     "varphi": r"\varphi(u) = \frac{e^{-u^2/2}}{\sqrt{2\pi}}",
+    "Theta": r"\Theta(u) = \frac{1 + \mathrm{sgn}(u)}{2}",
+    "theta": r"\theta(u) = \frac{1 + \mathrm{sgn}(u)}{2}",
     "Phi": r"\Phi(u) = \frac{1 + \mathrm{erf}(u/\sqrt2)}{2}",
 }
 
@@ -96,7 +98,7 @@ class Customs:
         is_other = any(map(arguments, self.known.definitions.get(function, []))) or paper.told(
             function, "other function", self.near
         )
-        return not is_other and (function == "sigma" or paper.mentions(_NORMAL))
+        return not is_other and (function in ("sigma", "Theta", "theta") or paper.mentions(_NORMAL))
 
     def _may_be_boltzmanns(self, use: Occurrence) -> bool:
         if use.atom.text not in ("p", "P") or use.atom.accent or use.indices or not use.bracket or "data" in use.name:
@@ -212,6 +214,8 @@ class Customs:
             summed = [use.atom for use in self.uses if use.within == "states"]
             listed = (row for use in self.uses if use.name in _ENERGIES and use.arguments[1:] for row in use.arguments)
             states = [row[0] for row in listed if len(row) == 1 and stem(row[0]) in _STATES] or summed
+            if not states and "s" not in self.letters and all(not use.bracket for use in self.uses):
+                states = [TexAtom("s", self.near.token)]
             return [*{stem(atom): atom.bare().but(font="bold") for atom in states}.values()]
         own = [row[0] for row in arguments(self._energy) if len(row) == 1 and row[0].text not in PARAMETERS]
         if own[1:] and all(stem(atom).rstrip("0123456789") in _STATES for atom in own):

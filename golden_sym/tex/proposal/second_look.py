@@ -5,7 +5,7 @@ A wrong guess almost never makes a formula true, so a bold reading counts only i
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from itertools import product
@@ -17,6 +17,7 @@ from ..vocabulary import LOOSE, PROPORTIONAL
 from .attempting import AttemptedReading, attempt
 from .declarations.evidence import Bolder
 from .drafting import Draft
+from .implicit import with_the_solution
 from .layers import layers_in, unrolled
 from .paper.formulas import PaperFormula
 from .paper.knowledge import Knowledge
@@ -111,6 +112,8 @@ class Step:
     def bold_readings(self) -> Iterator[AttemptedReading]:
         """Those of the formula by itself, with and without its definitions."""
         yield self.likeliest
+        if self.likeliest.has_another_sense:
+            yield self._bold(Bolder.OTHER_SENSE)
         yield from self.updates()
         yield from self._in_time()
         if self.known.paper.mentions(SPEAKS_OF_SYMMETRY):
@@ -138,6 +141,9 @@ class Step:
     def readings_in_context(self, idle: Container[float]) -> Iterator[AttemptedReading]:
         """Those that rest on the formulas around it. The ones at the `idle` positions are of no use as premises."""
         yield self._bold(Bolder.LATEST)
+        for row, equation in with_the_solution(self.known, self.formula):
+            found = self._bold(formula=self.formula.guessed_as(row))
+            yield replace(found, statements=found.statements | _put_in([equation]))
         yield from self._substituted()
         if self.likeliest.claim:
             yield from self._under_premises(Bolder.NONE, self._definitions, idle)
@@ -159,7 +165,7 @@ class Step:
             if compact(formula.row) in tried or (is_repetition and not self.is_claimed):
                 continue
             tried.add(compact(formula.row))
-            note = {"put in": Given(f"{', '.join(each.token.place for each in substitution.used)} put in")}
+            note = _put_in(substitution.used)
             whole = self._bold(Bolder.SHALLOW, formula)
             yield replace(whole, statements=whole.statements | note)
             yield from (replace(each, statements=each.statements | note) for each in self._with_parts(formula, whole))
@@ -176,6 +182,10 @@ class Step:
             yield found
         for count in sorted({2, len(usable)}) if usable[1:] else []:
             yield self._bold(bolder, premises=usable[:count])
+
+
+def _put_in(equations: Iterable[PaperFormula]) -> dict[str, Given]:
+    return {"put in": Given(f"{', '.join(each.token.place for each in equations)} put in")}
 
 
 def _step_of(claim: Claim, number: int) -> Claim:

@@ -44,7 +44,7 @@ class Substitution:
         self.used: dict[PaperFormula, None] = {}
         self.atoms = 0
 
-    def applied(self, row: Row, open_rules: tuple[str, ...] = ()) -> Row:
+    def applied(self, row: Row, open_rules: tuple[str, ...] = (), keeps_slopes: bool = False) -> Row:
         done: list[TexAtom] = []
         at = 0
         while at < len(row):
@@ -58,12 +58,14 @@ class Substitution:
                 and not is_leibniz(done[-1])
             ):
                 done.append(TexAtom(r"\cdot", atom.token))
-            done.append(found[0] if found else self._inside(atom, open_rules))
+            done.append(found[0] if found else self._inside(atom, open_rules, keeps_slopes))
             at += found[1] if found else 1
         return tuple(done)
 
-    def _inside(self, atom: TexAtom, open_rules: tuple[str, ...]) -> TexAtom:
-        parts = [self.applied(part, open_rules) for part in atom.parts]
+    def _inside(self, atom: TexAtom, open_rules: tuple[str, ...], keeps_slopes: bool) -> TexAtom:
+        if keeps_slopes and is_leibniz(atom):
+            return atom
+        parts = [self.applied(part, open_rules, keeps_slopes) for part in atom.parts]
         if is_leibniz(atom):
             parts[1] = atom.parts[1]
         is_limit = atom.text in (r"\sum", r"\prod") or (is_symbol(atom) and atom.text != "e")
@@ -107,6 +109,10 @@ def _rule(formula: PaperFormula) -> _Rule | None:
     if not (body and is_symbol(left[0]) and (is_called or len(left) == 1)) or compact(left[0].sup) in ("2", "-1"):
         return None
     return _Rule(formula, left[0], split(left[1].inside, SEPARATORS) if is_called else None, body)
+
+
+def is_implicit(equation: PaperFormula) -> bool:
+    return (rule := _rule(equation)) is not None and _is_implicit(rule)
 
 
 def _is_implicit(rule: _Rule) -> bool:

@@ -31,9 +31,10 @@ _GAPS = {
     **dict.fromkeys([r"\quad", r"\qquad", r"\hfill", r"\eqno"], Gap.WIDE),
 }
 _INVISIBLE = re.compile(
-    r"\\(!|/|(no)?limits|(display|text|script|scriptscript)style|nonumber|notag|allowbreak|nobreak|displaybreak|relax"
+    r"\\(!|/|(no|display)?limits|IEEE(yes|no)(sub)?number|(display|text|script|scriptscript)style|nonumber|notag|allowbreak|nobreak|displaybreak|relax"
     r"|xspace|protect|qedhere|(math)?strut|middle|[bB]igg?m?|small|footnotesize|MoveEqLeft"
     r"|fl|negthinspace|neg(med|thick)space|nonscript|scriptsize|tiny|normalsize|[lL]arge|noindent|pause"
+    r"|centering|(small|med|big)skip"
     r"|(begin|end)\{(split|aligned|gathered|multlined|alignedat)\})"
 )
 _INVISIBLE_WITH_ARGUMENT = re.compile(
@@ -203,6 +204,7 @@ def _remark(text: str, token: Token, stream: Stream) -> Mark | Gap:
         return Mark(REMARK, token, role="label", prose="brace", remark=_without_references(remark))
     remark, body = stream.argument(token), stream.argument(token)
     sign = spelled(body).strip()
+    sign = _WRAPPERS.sub("", sign).strip("{ }") if _WRAPPERS.match(sign) else sign
     if _TAKES_LIMITS.match(sign):
         script = token.respelled("_" if text == r"\underset" else "^", "{")
         stream.push([*body, *script, *remark, *token.respelled("}")])

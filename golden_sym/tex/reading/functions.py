@@ -34,8 +34,10 @@ _SPELLINGS = {
     **_WORDS,
     **{"tr": "trace", "trace": "trace"},
     **{name: name for name in ("sech", "csch", "coth", "sec", "csc", "cot", "logit", "sqrt", "relu", "det", "diag")},
+    **{f"{arc}{name}": f"a{name}" for name in ("sinh", "cosh", "coth") for arc in ("a", "ar", "arc")},
+    "erfc": "erfc",
 }
-_NOT_READ = ("erfc", "var", "Var", "cov", "Cov", "lim", "arg", "mod", "const", "softmax", "sup", "inf", "Pr", "KL")
+_NOT_READ = ("var", "Var", "cov", "Cov", "lim", "arg", "mod", "const", "softmax", "sup", "inf", "Pr", "KL")
 _OF_A_MATRIX: dict[str, Callable[[Value], Value]] = {
     "trace": tensors.trace,
     "det": matrices.determinant,
@@ -83,8 +85,8 @@ def read(reader: Reader, cursor: Cursor, atom: TexAtom) -> Value | None:
     cursor.take()
     if name in OPERATIONS and OPERATIONS[name].arity > 1:
         return _of_several(reader, cursor, atom, name)
-    if name == "tanh" and compact(atom.sup) == "-1":
-        name, atom = "atanh", atom.but(sup=())
+    if name in ("sinh", "cosh", "tanh", "coth") and compact(atom.sup) == "-1":
+        name, atom = f"a{name}", atom.but(sup=())
     elif compact(atom.sup) == "-1" or compact(atom.sup).startswith("("):
         raise atom.ambiguous("an inverse or a derivative", "a power", fix="write the power after a bracket")
     return _applied(reader, cursor, atom, name)
@@ -142,12 +144,11 @@ def _applied_to_bracket(reader: Reader, cursor: Cursor, atom: TexAtom, name: str
     if bracket.sup:
         plain, power = bracket.bare(), f"^{{{shown(bracket.sup)}}}"
         if name in ("log", "exp", "trace"):
-            raise bracket.ambiguous(f"[{atom}{plain}]{power}", f"{atom}[{plain}{power}]")
-        if (
-            name not in _OF_A_MATRIX
-            and _is_compound(bracket)
-            and reader.departs(bracket, f"this is {atom}[{plain}{power}]", "add brackets")
-        ):
+            is_inside = reader.takes_first(bracket, f"{atom}[{plain}{power}]", f"[{atom}{plain}]{power}")
+        else:
+            may_be_inside = name not in _OF_A_MATRIX and _is_compound(bracket)
+            is_inside = may_be_inside and reader.departs(bracket, f"this is {atom}[{plain}{power}]", "add brackets")
+        if is_inside:
             return reader.scripted(apply(reader.scripted(argument, bracket)), rest)
     if bracket.text == "[" and compact(bracket.inside).isdigit() and cursor.at(["("]):
         raise bracket.ambiguous("a power, as in the physics package", "an argument", fix=f"write {atom}^n")
@@ -190,6 +191,13 @@ def _of_number(reader: Reader, atom: TexAtom, name: str, argument: sympy.Expr) -
         return nodes.call("max", argument, 0)
     if name in _QUOTIENTS:
         return nodes.divide(*(nodes.call(part, argument) if part else 1 for part in _QUOTIENTS[name]))
+    if name == "erfc":
+        return nodes.subtract(1, nodes.call("erf", argument))
+    if name in ("asinh", "acosh"):
+        root = nodes.call("sqrt", nodes.add(nodes.power(argument, 2), 1 if name == "asinh" else -1))
+        return nodes.call("log", nodes.add(argument, root))
+    if name == "acoth":
+        return nodes.call("atanh", nodes.power(argument, -1))
     if name == "logit":
         return nodes.call("log", nodes.divide(argument, nodes.subtract(1, argument)))
     if name == "log" and atom.sub:
@@ -238,7 +246,11 @@ def _bare_argument(reader: Reader, cursor: Cursor, function: TexAtom) -> Value:
         return tensors.multiply([argument, reader.factor(cursor)])
     first = shown(cursor.row[start : cursor.position])
     more = shown(cursor.rest[: 2 if cursor.at(["/"]) else 1])
-    raise function.ambiguous(f"{function}({first} {more} ...)", f"{function}({first}) {more} ...")
+    if not reader.takes_first(function, f"{function}({first} {more} ...)", f"{function}({first}) {more} ..."):
+        return argument
+    divisor = cursor.take() if cursor.at(["/"]) else None
+    rest = reader.term(cursor, lambda _: builtin_name(reader, cursor.peek()) == own)
+    return tensors.multiply([argument, nodes.power(reader.as_number(rest, divisor), -1) if divisor else rest])
 
 
 def _repeats_the_argument(reader: Reader, cursor: Cursor, start: int) -> bool:
@@ -359,11 +371,11 @@ def _array_in_bars(reader: Reader, atom: TexAtom, array: ArrayValue) -> Value:
         value = matrices.determinant(array)
         is_absolute = reader.departs(atom, f"{atom.bare()} is the size of a determinant", r"write \det")
         return reader.scripted(nodes.call("abs", value) if is_absolute else value, atom)
-    if compact(atom.sup) != "2" or any(
-        name.declaration.kind is Kind.BIT for name in declared_in(tensors.sample(array))
-    ):
-        raise atom.ambiguous("a length", "a count or a determinant", fix=r"write \|x\|, or a sum")
-    return _norm(reader, atom, array)
+    has_bits = any(name.declaration.kind is Kind.BIT for name in declared_in(tensors.sample(array)))
+    is_plain = compact(atom.sup) == "2" and not has_bits
+    if is_plain or reader.takes_first(atom, "a length", "a count", r"write \|x\|, or a sum") != has_bits:
+        return _norm(reader, atom, array)
+    return reader.scripted(tensors.sum_over(array.shape, lambda index: nodes.call("abs", array.entry(index))), atom)
 
 
 def _root(radicand: sympy.Expr, degree: sympy.Expr) -> sympy.Expr:

@@ -10,6 +10,7 @@ import sympy
 from ...language import nodes
 from ...language.names import Array, Kind
 from .atoms import Row, TexAtom
+from .subsets import without_last
 
 if TYPE_CHECKING:
     from .reader import Reader
@@ -21,6 +22,7 @@ class Neighbours(NamedTuple):
     graph: Array
     letters: Sequence[TexAtom]
     site: sympy.Expr | None = None
+    left_out: Sequence[sympy.Expr] = ()
 
     def conditions(self, indices: Sequence[sympy.Expr]) -> list[sympy.Rel]:
         if self.site is not None:
@@ -33,12 +35,16 @@ def read(reader: Reader, line: Row) -> Neighbours | None:
     pair = [atom for atom in first.inside if atom.text != ","] if first.parts and not first.has_scripts else []
     if len(pair) == 2 and len(line) == 1 and first.text == r"\langle":
         return Neighbours(_only_graph(reader, first), pair)
+    if len(line) == 3 and line[1].text == r"\sim" and reader.is_integer(line[2]) and not reader.is_integer(first):
+        return Neighbours(_only_graph(reader, first), [first], reader.scalar(line[2:], line[1]))
+    line, left_out = without_last(line)
     if len(line) < 3 or line[1].text != r"\in" or line[2].has_scripts:
         return None
-    if len(pair) == 2 and len(line) == 3 and _is_graph(graph := reader.meaning(line[2])):
+    if len(pair) == 2 and len(line) == 3 and not left_out and _is_graph(graph := reader.meaning(line[2])):
         return Neighbours(graph, pair)
     if len(line) == 4 and (line[2].text == r"\partial" or (line[2].text, line[3].text) == ("N", "(")):
-        return Neighbours(_only_graph(reader, first), [first], reader.scalar(line[3:], line[2]))
+        others = [reader.scalar(row, first) for row in left_out]
+        return Neighbours(_only_graph(reader, first), [first], reader.scalar(line[3:], line[2]), others)
     return None
 
 

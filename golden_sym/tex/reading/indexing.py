@@ -100,9 +100,12 @@ def _part_of_matrix(reader: Reader, whole: ArrayValue, atom: TexAtom, array: Arr
     """A power, a row, a column or an entry of the transpose."""
     is_square, transposed = whole.shape[0] == whole.shape[1], is_transpose(reader, atom.sup, whole)
     if is_square and compact(atom.sup) == "-1" and split_indices(atom.sub, 2):
-        if not is_typed_before(atom.sup, atom.sub):
-            raise atom.ambiguous("an entry of the inverse", "one over an entry", fix=r"write (A^{-1})_{ij}, or \frac")
-        if reader.departs(atom, f"{atom} is one over an entry", r"write (A^{-1})_{ij}, or \frac"):
+        fix = r"write (A^{-1})_{ij}, or \frac"
+        if is_typed_before(atom.sup, atom.sub):
+            is_of_the_inverse = not reader.departs(atom, f"{atom} is one over an entry", fix)
+        else:
+            is_of_the_inverse = reader.takes_first(atom, "an entry of the inverse", "one over an entry", fix)
+        if not is_of_the_inverse:
             return None
         return reader.scripted(reader.scripted(whole, atom.but(sub=())), atom.but(sup=()))
     if is_square and _is_power_first(atom) and reader.choices.departs(_POWER_FIRST):
@@ -150,8 +153,9 @@ def _row(reader: Reader, whole: ArrayValue, atom: TexAtom, array: Array | None, 
     index = reader.scalar(script, atom)
     if whole.shape[0] == whole.shape[1] and not atom.sub and atom.sup[0].text != "(":
         raise atom.ambiguous("a power of the matrix", "one of its rows", fix="write both indices")
-    if atom.sub and _may_be_column(index, whole, array):
-        raise atom.ambiguous("a row", "a column", fix="write both indices")
+    is_open = atom.sub and _may_be_column(index, whole, array)
+    if is_open and not reader.takes_first(atom, "a row", "a column", "write both indices"):
+        whole = tensors.transpose(whole)
     return ArrayValue(whole.shape[1:], partial(whole.entry, index), is_row=transposed)
 
 

@@ -88,6 +88,14 @@ class Reader:
         """Whether to take a reading other than the customary one. The words are those of a `Rival`."""
         return self.choices.departs(Fork(f"on line {atom.token.line}, {reading}", edit, atom.token))
 
+    def takes_first(self, atom: TexAtom, likelier: str, other: str, fix: str = "add brackets to say which") -> bool:
+        """Which of two readings to take, where no custom settles it. Only a bold guess may take either."""
+        notation = self.names.notation
+        if notation.sense is None:
+            raise atom.ambiguous(likelier, other, fix=fix)
+        notation.has_guessed_a_sense = True
+        return notation.sense
+
     def doubt(self, atom: TexAtom, reading: str, edit: str) -> None:
         """Record a plausible reading that the claim language cannot state."""
         self.choices.doubts[Rival(f"on line {atom.token.line}, {reading}", edit)] = None
@@ -192,11 +200,11 @@ class Reader:
         if cursor.at(TIMES) and cursor.cut != cursor.position and reach.runs_on(self, cursor, slash):
             cursor.take()
             factors.append(self.term(cursor))
-        divisor = self.as_number(tensors.multiply(factors), slash)
         if not (cursor.term_ends or cursor.at((*TIMES, "/")) or cursor.cut == cursor.position):
             first, rest = shown(cursor.row[start : cursor.position]), shown(cursor.rest[:1])
-            raise slash.ambiguous(f".../({first} {rest})", f"(.../{first}) {rest}", fix=r"use \frac or brackets")
-        return nodes.power(divisor, -1)
+            if self.takes_first(slash, f".../({first} {rest})", f"(.../{first}) {rest}", r"use \frac or brackets"):
+                factors.append(self.term(cursor, lambda _: cursor.at((*TIMES, "/")) or _is_a_new_factor(self, cursor)))
+        return nodes.power(self.as_number(tensors.multiply(factors), slash), -1)
 
     def factor(self, cursor: Cursor) -> Value:
         atom = cursor.peek() or cursor.take()
@@ -307,6 +315,10 @@ def _is_customary_quotient(cursor: Cursor) -> bool:
     if compact(divisor) == r"2\pi":
         return not dividend.is_digit or dividend.text == "1"
     return compact(dividend.sup) == "2" and bool(divisor) and divisor[0].is_digit
+
+
+def _is_a_new_factor(reader: Reader, cursor: Cursor) -> bool:
+    return cursor.rest[0].gap > Gap.SOURCE or not functions.is_symbol(reader, cursor.rest[0])
 
 
 def _is_set_apart(cursor: Cursor) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from itertools import cycle
+from itertools import combinations, cycle
 from typing import TYPE_CHECKING
 
 import sympy
@@ -17,7 +17,7 @@ from ...language.text import to_text
 from ...language.universal import ForAll
 from ...language.walk import replaced
 from ..vocabulary import DOTS, RELATIONS
-from . import functions, graphs, reach, states, tensors
+from . import functions, graphs, reach, states, subsets, tensors
 from .atoms import Cursor, Row, TexAtom, compact, find, shown, split, unwrapped, walk
 from .axes import axes_of, stays_inside
 from .choices import Fork
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from .reader import Reader
 
 _KINDS = {r"\sum": nodes.Sum, r"\prod": nodes.Product, r"\min": nodes.Minimum, r"\max": nodes.Maximum}
-_SET_ADVICE = r"write \{1,\dots,n\} or a condition, or declare it as a `size` if it holds every index"
+_SET_ADVICE = r"write \{1,\dots,n\} or a condition, or declare it: as a `size` if it holds every index, or as bits"
 _ASCENDING, _DESCENDING = {"<", r"\le"}, {">", r"\ge"}
 
 
@@ -95,9 +95,12 @@ def comparisons(reader: Reader, row: Row) -> list[sympy.Rel]:
     signs = [atom for atom in row if atom.text in RELATIONS]
     if not signs:
         raise row[0].error(f"expected a condition such as i < j, not {shown(row)}")
-    if [sign.text for sign in signs].count(r"\ne") > 1:
-        raise signs[0].ambiguous("that all differ", "that neighbours differ", fix="write each condition apart")
     sides = [reader.scalar(side, signs[0]) for side in split(row, RELATIONS)]
+    count, fix = [sign.text for sign in signs].count(r"\ne"), "write each condition apart"
+    if count > 1 and reader.takes_first(signs[0], "that all differ", "that neighbours differ", fix):
+        if count < len(signs):
+            raise signs[0].error(f"cannot read {shown(row)}; {fix}")
+        return [nodes.compare(one, "!=", other) for one, other in combinations(sides, 2)]
     return [nodes.compare(sides[at], RELATIONS[sign.text], sides[at + 1]) for at, sign in enumerate(signs)]
 
 
@@ -127,7 +130,7 @@ class _Header:
                 f"every name in {shown(under)} is already declared or bound, so this runs over nothing; "
                 "list the indices first, as in _{i,j:\\,i<j}"
             )
-        if tops and all(index in self.highs for index in self.indices.values()):
+        if tops and all(self.highs.get(index, tops[0]) != tops[0] for index in self.indices.values()):
             raise self.sign.error("this has two upper limits")
         if tops[1:] and (len(tops) != len(self.indices) or self.highs):
             raise self.sign.error("give one upper limit, or one for each index")
@@ -165,6 +168,15 @@ class _Header:
         self.lows |= dict.fromkeys(indices, low)
         self.highs |= dict.fromkeys(indices, high)
         self.conditions += found.conditions(indices)
+        self.conditions += [nodes.compare(indices[0], "!=", each) for each in found.left_out]
+
+    def _over_a_subset(self, found: subsets.Members) -> None:
+        low, high = found.subset.declaration.axes[0]
+        for letter in found.letters:
+            index = self._index((letter,)) or self._bind(letter)
+            self.lows.setdefault(index, low)
+            self.highs.setdefault(index, high)
+            self.conditions += found.conditions(self.reader, index)
 
     def _doubt_ranges(self, outer: Reader, ranges: list[tuple[sympy.Expr, ...]]) -> None:
         for letter, (_, low, high) in zip(self.letters, ranges, strict=True):
@@ -190,6 +202,9 @@ class _Header:
     def _line(self, line: Row) -> None:
         if neighbours := graphs.read(self.reader, line):
             self._over_a_graph(neighbours)
+            return
+        if members := subsets.read(self.reader, line):
+            self._over_a_subset(members)
             return
         if line[-1].text == "(" and find(line[-1].inside, RELATIONS) is not None and not line[-1].has_scripts:
             # j(\neq i) and j\,(j \neq i)

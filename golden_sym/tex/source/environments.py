@@ -41,9 +41,9 @@ def _name(state: State, token: Token) -> str:
 
 
 def _is_inside_dollars(state: State, name: str) -> bool:
-    """MathJax lets `$$` stand around an environment, which then only lays out the rows."""
+    """MathJax lets `$$` and `\\[` stand around an environment, which then only lays out the rows."""
     is_rows = name.rstrip("*") in ("align", "equation", "gather", "eqnarray")
-    return is_rows and state.display is not None and state.display.display.environment == "$$"
+    return is_rows and state.display is not None and state.display.display.environment in ("$$", r"\[")
 
 
 def _is_text(state: State, name: str) -> bool:

@@ -60,6 +60,8 @@ class Declarer:
             return f"{head}: function of {', '.join(inputs)}" + ", positive" * is_positive
         if not shape and (states := self._states_read_by(name)):
             return f"{name}: function of {', '.join(states)}"
+        if any(use.within == "subset" for use in uses):
+            return f"{head}: bit"
         structure = self.evidence.structure(name) if len(shape) == 2 else []
         if structure == ["graph"]:
             return f"{head}: graph"

@@ -12,7 +12,7 @@ from ...reading.usage import is_needless, starts_as_factor
 from ..paper.formulas import PaperFormula
 from ..paper.knowledge import Knowledge
 from ..paper.prose import SPEAKS_OF_NO_DIAGONAL, SPEAKS_OF_SYMMETRY
-from ..paper.symbols import LAW_LETTERS, WEIGHTS, Occurrence, Symbols
+from ..paper.symbols import LAW_LETTERS, ONE_NAME, WEIGHTS, Occurrence, Symbols
 from ..spelling.densities import countable
 from .random_variables import laws_in
 
@@ -28,6 +28,7 @@ class Bolder(Flag):
     ONE_SIZE = auto()  # axes of unknown length are all alike
     ARRAYS = auto()  # a Latin letter with no index is a vector or a matrix
     SPELLINGS = auto()  # what has the look of a doubtful spelling is taken in its likelier sense
+    OTHER_SENSE = auto()  # or in the other one
     APART = auto()  # a letter that is used in two ways is two names
     PARTS = auto()  # the value of a function is any number
     LARGE_PARTS = auto()  # and so is an average, a trace, a norm or a derivative
@@ -123,6 +124,8 @@ class Evidence:
             return False
         if find(bracket.inside, (",", ";", r"\mid", "=")) is not None:
             return True
+        if _is_a_word(use) and all(each.bracket for each in self.uses[use.name]):
+            return True
         takes_one = self.paper.usage.takes_arguments(use.atom) and not starts_as_factor(bracket)
         is_never_bare = not self.paper.usage.stands_alone(use.atom) or use.name in (*LAW_LETTERS, "f", "g", "sigma")
         if use.name in ("beta", "sigma") and not use.indices:
@@ -130,3 +133,8 @@ class Evidence:
         return is_needless(bracket) or (
             takes_one and is_never_bare and all(each.bracket for each in self.uses[use.name])
         )
+
+
+def _is_a_word(use: Occurrence) -> bool:
+    """As `inverf` is. Nobody writes a number so before a bracket."""
+    return use.atom.label == ONE_NAME and bool(re.fullmatch(r"(?!delta)[A-Za-z][a-z]{3,}", use.name))

@@ -97,8 +97,8 @@ class Lengths:
         for name, shape in shapes.items():
             for place, text in enumerate(shape):
                 self.axes.state((name, place), text)
-        for name, size in (each for symbols in self.evidence.surveyed.values() for each in symbols.lengths.items()):
-            self.axes.state((name, 0), size)
+        for axis, size in (each for symbols in self.evidence.surveyed.values() for each in symbols.lengths.items()):
+            self.axes.state(axis, size)
         limits = [(each, *item) for each, symbols in self.evidence.surveyed.items() for item in symbols.limits.items()]
         for formula, index, (first, last) in sorted(limits, key=lambda item: item[2][0]):
             if last.removesuffix("-1") not in self.evidence.free:

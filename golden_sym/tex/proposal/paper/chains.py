@@ -81,6 +81,8 @@ def _with_name_last(row: Row) -> Row:
     *before, last = split(row, LINKS)
     if before[1:] and _is_a_name(before[-1]) and last and (sign := row[-len(last) - 1]).text in (r"\equiv", ":="):
         return *row[: -len(last) - 1 - len(before[-1])], *last, sign.but(text="=:"), *before[-1]
+    if before[1:] and last and (sign := row[-len(last) - 1]).text == ":=":
+        return *row[: -len(last) - 1], sign.but(text="=:"), *last
     if not (before and _is_a_name(last)) or row[-len(last) - 1].text != r"\equiv" or _is_a_name(before[-1]):
         return row
     return *row[: -len(last) - 1], row[-len(last) - 1].but(text="=:"), *last

@@ -15,7 +15,7 @@ from ...reading.derivatives import is_d
 from ...reading.layout import as_word, layout
 from ...reading.usage import is_operator, neighbours
 from ...source.tokens import Token, moved, tokenize
-from ...vocabulary import SEPARATORS, SIGNS
+from ...vocabulary import GRIDS, SEPARATORS, SIGNS
 from .symbols import (
     LAW_LETTERS,
     ONE_NAME,
@@ -28,7 +28,10 @@ from .symbols import (
     summed_letters,
 )
 
-_WORDS = re.compile(r"ln|log|exp|(sin|cos|tan)h?|[Ss]gn|[Ss]ign|erf|det|diag|[Tt]r|[Vv]ar|[Cc]ov|KL|max|min|softmax")
+_WORDS = re.compile(
+    r"ln|log|exp|(sin|cos|tan)h?|(a|ar|arc)?(sin|cos|tan|cot)h|sech|csch|[Ss]gn|[Ss]ign|erfc?|det|diag|[Tt]r|[Vv]ar"
+    r"|[Cc]ov|KL|max|min|softmax|softplus|sigmoid|sigm|logit"
+)
 _SPELLED_OUT = str.maketrans({"'": "prime", "*": "star", "+": "p", "-": "m", ":": "to", "<": "before", ">": "after"})
 _ENVIRONMENT = re.compile(r"(\\(?:begin|end)\{\w+\})")  # one token, as the scanner gives it
 _FACTOR = "a factor"
@@ -40,7 +43,8 @@ def everywhere(row: Row, change: Callable[[Row], Row]) -> Row:
     def inside(atom: TexAtom) -> TexAtom:
         if not (atom.parts or atom.sup or atom.sub):
             return atom
-        parts = tuple(everywhere(part, change) for part in atom.parts)
+        is_of_cells = atom.text in GRIDS
+        parts = tuple(tuple(map(inside, part)) if is_of_cells else everywhere(part, change) for part in atom.parts)
         return atom.but(parts=parts, sub=everywhere(atom.sub, change), sup=everywhere(atom.sup, change))
 
     return change(tuple(map(inside, row)))

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Sequence
+import re
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import cycle, pairwise
 
@@ -12,9 +13,11 @@ from ...reading.derivatives import is_d, is_leibniz
 from ...reading.indexing import WHOLE_AXIS, juxtaposed
 from ...reading.naming import raised_label, spellings
 from ...reading.slices import is_slice
+from ...reading.subsets import MEMBERSHIPS, without_last
 from ...vocabulary import DOTS, RELATIONS, SEPARATORS
 
 ONE_NAME = "one name"  # the label of an atom whose text is a whole name
+SUBSET = "a subset"  # the label of a set that does not hold every index
 SAMPLED = "_data"  # ends the name for the samples of a state
 LAW_LETTERS = ("p", "P", "q", "Q")
 USUAL_INDICES = {*"ijklmnt", "mu", "nu"}
@@ -23,6 +26,7 @@ WEIGHTS = ("W", "w", "J")
 USUAL_SPINS = ("s", "S", "sigma", "xi")
 _RAISED_INDICES = {"mu", "nu", "l", "ell"}
 _RAISED_OVER_A_SUBSCRIPT = {*"abtL", "alpha", "beta", "gamma", "lambda"}
+_LAST_INDICES = {*"NnMmKpd"}
 _TRANSPOSES = ("T", r"\top", r"\dagger")
 EXTREMES = (r"\max", r"\min")
 _BINDERS = (r"\sum", r"\prod")
@@ -87,7 +91,7 @@ class Symbols:
     uses: list[Occurrence] = field(default_factory=list)
     limits: dict[Index, tuple[str, str]] = field(default_factory=dict)
     summed: dict[str, str] = field(default_factory=dict)
-    lengths: dict[str, str] = field(default_factory=dict)  # of states, as in `s \in \{0, 1\}^n`
+    lengths: dict[tuple[str, int], str] = field(default_factory=dict)  # of axes, as in `s \in \{0, 1\}^n` and `x_N`
     sizes: set[str] = field(default_factory=set)
     bound: set[str] = field(default_factory=set)
     unlimited: set[Index] = field(default_factory=set)
@@ -136,6 +140,9 @@ def _graph(sign: TexAtom) -> tuple[TexAtom, list[TexAtom]] | None:
         return unnamed, pair
     if len(pair) == 2 and len(rest) == 2 and rest[0].text == r"\in" and is_symbol(rest[1]):
         return rest[1], pair
+    if len(rest) == 2 and rest[0].text == r"\sim" and is_symbol(first) and is_symbol(rest[1]):
+        return unnamed, [first, rest[1]]
+    rest = list(without_last(tuple(rest))[0])
     if len(rest) == 3 and compact(tuple(rest[:2])) in (r"\in\partial", r"\inN") and len(unwrapped((rest[2],))) == 1:
         return unnamed, [first, *unwrapped((rest[2],))]
     return None
@@ -149,7 +156,7 @@ def summed_letters(sign: TexAtom) -> list[TexAtom]:
         lines = [part[:1] for part in memberships]
     found = []
     for line in lines:
-        sides = split(unwrapped(line[: find(line, ("=", r"\in", ":"))]), RELATIONS)
+        sides = split(unwrapped(line[: find(line, ("=", *MEMBERSHIPS, ":", r"\sim"))]), RELATIONS)
         is_closed = len(sides) > 2 and sides[0][:1] and sides[0][0].is_digit
         is_exclusion = len(sides) == 2 and find(line, [r"\ne"]) and compact(line) not in (r"i\nej", r"\mu\ne\nu")
         kept = sides[:1] if is_exclusion else sides[:-1] if is_closed else sides
@@ -158,8 +165,8 @@ def summed_letters(sign: TexAtom) -> list[TexAtom]:
 
 
 class _Survey:
-    def __init__(self, indices: Container[str], arrays: Container[str], raised: Container[str]) -> None:
-        self.indices, self.arrays, self.raised = indices, arrays, raised
+    def __init__(self, indices: Container[str], arrays: Container[str], raised: Container[str], last: set[str]) -> None:
+        self.indices, self.arrays, self.raised, self.last = indices, arrays, raised, last
         self.found, self.binders, self.count = Symbols(), dict[str, int](), 0
 
     def row(self, row: Row, within: str = "") -> None:
@@ -264,14 +271,14 @@ class _Survey:
         values = under[at + 1 :] if at else ()
         is_set = under is not sign.sub or find(sign.sub, [DOTS]) is not None
         top = _upper_limit(sign)
-        sets = [part[2:] for part in _memberships(sign)]
+        sets = [part[2:] for part in _memberships(sign) if part[2].label != SUBSET]
         for atom, last in zip(atoms, cycle(sets or split(top, [","])), strict=False):
             if is_set or stated_values(values) or atom.font == "bold" or atom.sub or stem(atom) in self.arrays:
                 found.summed[stem(atom)] = stated_values(values)
                 if len(values) == len(values[0].sup if values else ()) == 1 and (
                     size := self._size_name(values[0].sup[0])
                 ):
-                    found.lengths[stem(atom)] = size
+                    found.lengths[stem(atom), 0] = size
                     found.sizes.add(size)
                     self.row(values[0].sup, "script")
                 whole = atom.but(sub=(), primes=0, font="bold" if is_set else atom.font)
@@ -292,6 +299,12 @@ class _Survey:
             name, sites = graph
             indices = [self._index((each,)) for each in sites]
             self.found.uses.append(Occurrence(stem(name), name, indices, within="graph"))
+        elif subset := next((atom for atom in sign.sub if atom.label == SUBSET), None):
+            self.found.uses += [
+                Occurrence(stem(subset), subset, [self._index((each,))], within="subset") for each in letters
+            ]
+            for row in without_last(sign.sub)[1]:
+                self._index(row)
         elif not self.found.summed.keys() & set(map(stem, letters)):
             for before, other in pairwise(sign.sub):
                 if before.text == r"\ne" and is_symbol(other) and other not in letters and self._is_index(other):
@@ -315,6 +328,10 @@ class _Survey:
 
     def _index(self, piece: Row, is_edge: bool = False) -> Index | None:
         letters = [atom for atom in piece if is_symbol(atom)]
+        if letters and all(compact((atom,)) in self.last for atom in letters):
+            self.found.sizes.update(map(stem, letters))
+            self.row(piece, "script")
+            return None
         for atom in letters:
             self._use(atom.but(sub=(), sup=()), None, None, "index")
         if len(piece) == 3 and letters == [piece[0]] and not is_edge:
@@ -351,6 +368,9 @@ class _Survey:
         if bracket and not indices:
             self._mark_if_table(use)
         use.is_transposed = is_transposed(atom)
+        for place, piece in enumerate(pieces if is_entry else (), len(indices) - len(pieces)):
+            if piece and piece[0].text in self.last:
+                self.found.lengths.setdefault((use.name, place), piece[0].text)
         if within == "bottom":
             self.found.moving[use.name] = None
         self.found.uses.append(use)
@@ -358,7 +378,9 @@ class _Survey:
 
     def _is_entry(self, atom: TexAtom, subscripts: list[Row]) -> bool:
         letters = [part for piece in subscripts for part in piece if part.is_name]
-        return all(map(self._is_index, letters)) and (bool(letters) or stem(atom) in self.arrays)
+        is_array = stem(atom) in self.arrays
+        are_indices = all(self._is_index(each) or (is_array and each.text in self.last) for each in letters)
+        return are_indices and (bool(letters) or is_array)
 
     def _mark_if_table(self, use: Occurrence) -> None:
         if all(compact(row) in self.binders.keys() - {""} for row in use.arguments):
@@ -418,11 +440,31 @@ def _is_an_expectation(atom: TexAtom, bracket: TexAtom | None) -> bool:
     return is_under_a_law and bool(bracket or atom.font == "bb")
 
 
-def symbols_of(row: Row, indices: Container[str], arrays: Container[str], raised: Container[str]) -> Symbols:
+def symbols_of(row: Row, indices: Container[str], arrays: Iterable[str], raised: Container[str]) -> Symbols:
     """`indices` make a subscript an index and no label. `arrays` are known, and the `raised` take an upper index."""
-    survey = _Survey(indices, arrays, raised)
+    survey = _Survey(indices, {*arrays, *_evident_arrays(row)}, raised, _last_indices(row))
     survey.row(row)
     return survey.found
+
+
+def _evident_arrays(row: Row) -> set[str]:
+    """The letters with a transpose, with a subscript such as `N-1`, or with both 1 and N where there are dots."""
+    atoms = [atom for atom in walk(row) if is_symbol(atom)]
+    scripts = [(stem(atom), compact(piece)) for atom in atoms for piece in _subscripts(atom)]
+    has_dots = any(atom.text == DOTS for atom in walk(row))
+    found = {name for name, script in scripts if re.fullmatch(r"[Nn]-\d", script)}
+    found |= {name for name, script in scripts if has_dots and script in _LAST_INDICES and (name, "1") in scripts}
+    return found | {stem(atom) for atom in atoms if is_transposed(atom) and not atom.sub and atom.text != "e"}
+
+
+def _last_indices(row: Row) -> set[str]:
+    """The letters that count entries, so that `x_N` is the last entry and N no free index."""
+    atoms = list(walk(row))
+    limits = {compact(_upper_limit(atom)) for atom in atoms if atom.text in _BINDERS}
+    scripts = {compact(piece) for atom in atoms if is_symbol(atom) for piece in _subscripts(atom)}
+    is_listed = any(atom.text == DOTS for atom in atoms) and "1" in scripts
+    counting = {"N", *(_LAST_INDICES if is_listed else _LAST_INDICES & limits)} - bound_letters(row)
+    return {letter for letter in counting if f"{letter}+1" not in scripts}
 
 
 def bound_letters(row: Row) -> set[str]:
@@ -434,7 +476,8 @@ def with_raised_indices(row: Row) -> set[str]:
     """The x of `\\sum_l x_i^l`. A letter that also stands on the line, as in `x_i^k/k!`, counts a power."""
     on_the_line = {stem(atom) for atom in _on_the_line(row) if is_symbol(atom)}
     indices = bound_letters(row) - on_the_line
-    scripted = (atom for atom in walk(row) if is_symbol(atom) and atom.sub and len(atom.sup) == 1)
+    scripted = (atom for atom in walk(row) if is_symbol(atom) and len(atom.sup) == 1)
+    scripted = (atom for atom in scripted if atom.sub or (stem(atom) in USUAL_SPINS and atom.sup[0].text in "abcd"))
     return {stem(atom) for atom in scripted if is_symbol(atom.sup[0]) and stem(atom.sup[0]) in indices}
 
 

@@ -17,9 +17,9 @@ from ..paper.respelling import rows_in
 from ..paper.symbols import LAW_LETTERS, is_plain_letter, is_symbol
 from .flips import Flips
 from .parameters import ListedWeights
-from .ranges import rival_sets
+from .ranges import partial_sets, rival_sets
 from .samples import Samples, samples_in
-from .vectors import MatrixLines
+from .vectors import MatrixLines, has_a_primed_form, matrices_in
 
 _COUNTERS = (*"ijklmnpKLMN", r"\ell", r"\mu", r"\nu")
 _IMPLIED_SUMS = re.compile(r"repeated indices|summation convention|summation over [^.]{0,60}(assumed|implied)")
@@ -41,6 +41,8 @@ class Habits:
         self.has_hidden_units = paper.mentions(_HIDDEN)
         self.called: set[str] = set()
         self.arrays: dict[int, set[str]] = defaultdict(set)
+        self.matrices: dict[int, set[str]] = defaultdict(set)
+        self.partial_sets: dict[int, set[str]] = defaultdict(set)
         self.variates: set[str] = set()
         self.has_gaussian_measures = paper.mentions(_GAUSSIAN_MEASURE)
         self.rings: dict[int, TexAtom] = {}  # the number of sites
@@ -56,6 +58,7 @@ class Habits:
         rows = [formula.row for formula in paper.formulas]
         self.lines, self.flips, self.weights = MatrixLines(rows), Flips(paper), ListedWeights(rows)
         self.subsets = rival_sets(rows)
+        self.has_primed_transposes = any(map(has_a_primed_form, rows))
         self.numbered, self.samples = _numbered(paper), _samples(paper)
 
     def _note(self, row: Row, section: int) -> None:
@@ -67,6 +70,8 @@ class Habits:
                 self.variates.update(atom.text for atom in bracket.inside if not atom.sub)
             if bracket and compact(bracket.inside) in ("t+1", "t-1"):
                 self.stepped.add(name.text)
+        self.matrices[section] |= matrices_in(row)
+        self.partial_sets[section] |= partial_sets(row)
         self.has_upright_indices |= any(
             each.font == "roman" and each.text in ("i", "j", "k")
             for atom in walk(row)

@@ -19,7 +19,7 @@ from ..paper.formulas import Outline, PaperFormula
 from ..paper.prose import hints
 from ..paper.respelling import as_one_name, each_atom, everywhere, rows_in, spelled_out, with_dots
 from ..paper.symbols import LAW_LETTERS, bound_letters, is_symbol, is_transposed, stem
-from . import ranges, shorthands, vectors
+from . import labels, ranges, shorthands, vectors
 from .habits import Habits, italic_runs
 from .samples import over_samples, with_raised_label_lowered
 
@@ -54,7 +54,14 @@ class _Speller:
         self.on_rows: list[Callable[[Row], Row]] = [
             habits.flips.spelled_out,
             habits.weights.left_out,
+            shorthands.without_idle_braces,
             shorthands.with_primes,
+            *([vectors.with_primes_as_transposes] if habits.has_primed_transposes else []),
+            vectors.with_columns_first,
+            partial(vectors.with_lines_of_matrices, habits.matrices[formula.section]),
+            labels.with_arguments_as_labels,
+            labels.with_pi_as_a_law,
+            ranges.with_all_replicas,
             shorthands.with_slashed_derivatives,
             shorthands.with_transitions,
             shorthands.with_whole_arguments,
@@ -78,11 +85,15 @@ class _Speller:
             self._with_real_subscripts,
         ]
         self.on_atoms: list[Callable[[TexAtom], TexAtom]] = [
+            shorthands.with_plain_constant,
+            shorthands.with_settings_in_a_row,
             partial(vectors.as_inner_product, self.numbered),
             shorthands.with_power_of_a_star,
             partial(shorthands.without_what_is_fixed, formula.row, habits.weights.defined),
             self._with_plain_scripts,
             self._with_raised_label,
+            self._with_marks,
+            ranges.with_plain_limits,
             partial(ranges.over_plain_range, formula.row, habits.subsets),
             partial(shorthands.between_limits, formula.row),
             self._labelled,
@@ -95,6 +106,7 @@ class _Speller:
     def whole(self) -> Row:
         habits, section = self.habits, self.formula.section
         row = ranges.with_entries_as_variables(ranges.with_spare_indices(habits.arrays[section], self.formula.row))
+        row = ranges.with_subsets(habits.partial_sets[section], ranges.with_summed_vectors(ranges.with_bonds(row)))
         row = ranges.around_a_ring(habits.rings[section], row) if section in habits.rings else row
         row = everywhere(everywhere(row, self._plain), with_dots)
         row = vectors.with_bold_rows(each_atom(row, habits.lines.spelled_out))
@@ -207,7 +219,7 @@ class _Speller:
     def _averaged(self, atom: TexAtom, before: TexAtom | None) -> TexAtom:
         label = (TexAtom(DISORDER, atom.token, font="roman"),)
         mean = atom.but(text=r"\langle", sub=label, accent="", label="", font="")
-        if atom.label == COVERED and atom.accent == "bar" and atom.sup[0].is_digit:
+        if atom.label == COVERED and atom.accent == "bar" and (atom.sup[0].is_digit or atom.text == "e"):
             return mean.but(parts=((atom.but(accent="", label=""),),), sup=(), primes=0)
         if atom.text in (r"\overline", r"\bar") and atom.parts and not atom.sub:
             return mean
@@ -262,6 +274,9 @@ class _Speller:
             return atom.but(sup=(TexAtom(label, atom.token, font="roman"),))
         return as_one_name(atom.but(sup=transpose), stem(atom) + label)
 
+    def _with_marks(self, atom: TexAtom) -> TexAtom:
+        return labels.with_marks_in_the_name(self.indices, atom) if is_symbol(atom) and self._is_free(atom) else atom
+
     def _with_upright_letters(self, row: Row) -> Row:
         """One upright letter is a name like any other, unless it is that of a constant or an operator."""
 
@@ -289,12 +304,12 @@ class _Speller:
         if self._is_labelled_by_an_array(atom):
             return as_one_name(atom.but(sub=()), f"{stem(atom)}_{atom.sub[0].text}")
         parts = split(atom.sub, [","])
-        labels = [part for part in parts if not self._may_be_an_index(part)]
+        named = [part for part in parts if not self._may_be_an_index(part)]
         is_law = atom.text in LAW_LETTERS and all(compact(part).isupper() for part in split(atom.sub, SEPARATORS))
-        if not labels or label_of(atom.sub) or is_law or not self._is_free(atom):
+        if not named or label_of(atom.sub) or is_law or not self._is_free(atom):
             return atom
-        kept = joined(atom.bare().but(text=",", font=""), (part for part in parts if part not in labels))
-        words = map(spelled_out, labels)
+        kept = joined(atom.bare().but(text=",", font=""), (part for part in parts if part not in named))
+        words = map(spelled_out, named)
         return as_one_name(atom.but(sub=kept), "_".join([stem(atom), *words]))
 
     def _is_labelled_by_an_array(self, atom: TexAtom) -> bool:

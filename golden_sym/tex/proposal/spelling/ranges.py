@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Iterator
 from functools import partial
 from itertools import pairwise
 
 from ...reading.atoms import Row, TexAtom, compact, find, joined, split, unwrapped, walk
 from ...reading.clauses import LINKS
 from ...reading.derivatives import is_d
+from ...reading.subsets import MEMBERSHIPS, without_last
 from ...vocabulary import SIGNS
 from ..paper.respelling import as_a_factor, as_one_name, each_atom, everywhere, renamed, rows_in, template
-from ..paper.symbols import EXTREMES, LAW_LETTERS, USUAL_SPINS, bound_letters, is_symbol, stem, summed_letters
+from ..paper.symbols import EXTREMES, LAW_LETTERS, SUBSET, USUAL_SPINS, bound_letters, is_symbol, stem, summed_letters
 
 _IMPLIED = (*"ijkl", r"\mu", r"\nu")
 _SPARE = (r"\nu", r"\mu", "l")
@@ -48,12 +49,82 @@ def with_sum_indices(row: Row) -> Row:
     return row
 
 
+def with_plain_limits(sign: TexAtom) -> TexAtom:
+    """`\\sum_{a=1,2}` and `\\sum_{1 \\le j < i}^N`."""
+    if sign.text not in (r"\sum", r"\prod"):
+        return sign
+    if not sign.sup and compact(sign.sub[1:]) in ("=1,2", "=1,2,3") and not sign.sub[0].sub:
+        return sign.but(sub=sign.sub[:3], sup=sign.sub[-1:])
+    is_a_pair = (
+        len(sign.sub) == 5 and compact(sign.sub[:2]) == r"1\le" and all(each.text in "ijkl" for each in sign.sub[2::2])
+    )
+    return sign.but(sub=sign.sub[2:]) if is_a_pair and sign.sup else sign
+
+
+def with_all_replicas(row: Row) -> Row:
+    """`\\sum_{\\{s^a\\}}` is over all of s, unless a sign before it binds a."""
+    spelled: list[TexAtom] = []
+    for atom in row:
+        members = unwrapped(atom.sub, r"\{") if atom.text in (r"\sum", "Tr") else ()
+        is_of_replicas = members is not atom.sub and len(members) == len(members[0].sup if members else ()) == 1
+        if is_of_replicas and is_symbol(replica := members[0].sup[0]):
+            is_one = stem(replica) in bound_letters(split(tuple(spelled), LINKS)[-1])
+            atom = atom.but(sub=members if is_one else (atom.sub[0].but(parts=((members[0].bare(),),)),))
+        spelled.append(atom)
+    return tuple(spelled)
+
+
+def with_bonds(formula: Row) -> Row:
+    """`\\sum_{\\langle x, y \\rangle}`, with the comma that would make an inner product left out."""
+
+    def plain(sign: TexAtom) -> TexAtom:
+        pair = sign.sub[0] if sign.text in (r"\sum", r"\prod") and len(sign.sub) == 1 else sign
+        is_a_bond = (
+            pair is not sign and pair.text == r"\langle" and len(pair.inside) == 3 and pair.inside[1].text == ","
+        )
+        return sign.but(sub=(pair.but(parts=(pair.inside[::2],)),)) if is_a_bond else sign
+
+    return each_atom(formula, plain)
+
+
+def with_summed_vectors(formula: Row) -> Row:
+    """In `\\sum_{\\mathbf h_k \\in \\{0, 1\\}^m}`, the k only numbers the terms."""
+    signs = (atom for atom in walk(formula) if atom.text == r"\sum" and compact(atom.sub[1:2]) == r"\in")
+    vectors = (
+        sign.sub[0] for sign in signs if sign.sub[0].font == "bold" and len(sign.sub[0].sub) == 1 and sign.sub[-1].sup
+    )
+    numbered = {compact((each,)) for each in vectors if compact(each.sub) not in bound_letters(formula)}
+
+    def plain(atom: TexAtom) -> TexAtom:
+        return atom.but(sub=()) if atom.font == "bold" and compact((atom.but(sup=()),)) in numbered else atom
+
+    return each_atom(formula, plain) if numbered else formula
+
+
+def _memberships(row: Row) -> Iterator[tuple[TexAtom, TexAtom]]:
+    """The sign of each `i \\in S` and `i \\notin S` under a sum or a product, with the set."""
+    for sign in (atom for atom in walk(row) if atom.text in (r"\sum", r"\prod")):
+        line = without_last(sign.sub)[0]
+        if len(line) == 3 and line[1].text in MEMBERSHIPS and compact(line[:1]) in _IMPLIED and is_symbol(line[2]):
+            yield line[1], line[2]
+
+
+def partial_sets(row: Row) -> set[str]:
+    """Those that some index is outside of."""
+    return {compact((members,)) for sign, members in _memberships(row) if sign.text == r"\notin"}
+
+
+def with_subsets(subsets: Container[str], formula: Row) -> Row:
+    own = {members for _, members in _memberships(formula) if compact((members,)) in subsets}
+    return each_atom(formula, lambda atom: atom.but(label=SUBSET) if atom in own else atom) if own else formula
+
+
 def over_plain_range(formula: Row, subsets: Container[str], sign: TexAtom) -> TexAtom:
     """`\\sum_{[s]}`, `\\sum_{(ij)}`, `\\sum_{v_i \\in V}` and `\\sum_{j \\in N[i]}` in their usual spellings."""
     parts = split(sign.sub, [","])
     if sign.text in (r"\sum", r"\prod") and all(_IN_A_LAYER.fullmatch(compact(part)) for part in parts):
         return sign.but(sub=joined(sign.bare().but(text=","), (part[:1] for part in parts)))
-    if _has_rival_sets(formula, sign) or compact(sign.sub) in subsets:
+    if any(each.label == SUBSET for each in sign.sub) or _has_rival_sets(formula, sign) or compact(sign.sub) in subsets:
         return sign
     is_a_member = len(sign.sub) == 3 and sign.sub[1].text == r"\in" and not sign.sub[0].has_scripts
     if is_a_member and sign.text in (r"\sum", *EXTREMES) and _is_all_states(sign.sub[0], sign.sub[2], sign.text):
@@ -93,7 +164,7 @@ def over_plain_range(formula: Row, subsets: Container[str], sign: TexAtom) -> Te
 
 def _is_all_states(state: TexAtom, members: TexAtom, sign: str) -> bool:
     is_a_cube = sign in EXTREMES and state.font == "bold" and bool(members.sup)
-    return is_a_cube or (stem(state) in USUAL_SPINS and members.text in (r"\Sigma", r"\Omega"))
+    return is_a_cube or (stem(state) in USUAL_SPINS and members.text in (r"\Sigma", r"\Omega", "S"))
 
 
 def _with_shared_exclusion(script: Row) -> Row | None:

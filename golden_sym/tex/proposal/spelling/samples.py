@@ -40,7 +40,7 @@ def samples_in(rows: Iterable[Row]) -> Samples | None:
                     if is_symbol(atom) and compact(unwrapped(atom.sup)) == index and atom.text not in ("e", r"\xi")
                 }
                 is_their_number = compact(sign.sup) in ("", compact(fraction.parts[1]))
-                if len(sampled) == 1 and is_symbol(fraction.parts[1][0]) and is_their_number:
+                if index and len(sampled) == 1 and is_symbol(fraction.parts[1][0]) and is_their_number:
                     (atom,) = sampled.values()
                     return Samples(fraction.parts[1], sign, atom.text, atom.sup)
     return None

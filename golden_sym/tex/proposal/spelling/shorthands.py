@@ -6,13 +6,30 @@ import re
 from collections.abc import Container
 from itertools import pairwise, takewhile
 
-from ...reading.atoms import BRACKETS, Row, TexAtom, compact, find, split, unwrapped, walk
+from ...reading.atoms import BRACKETS, Row, TexAtom, compact, find, joined, split, unwrapped, walk
 from ...reading.clauses import LINKS
 from ...reading.derivatives import is_d, is_leibniz
 from ...reading.usage import holds_arguments
 from ...vocabulary import DOTS, EVALUATED, RELATIONS, SIGNS
 from ..paper.respelling import as_a_factor, each_atom
 from ..paper.symbols import LAW_LETTERS, is_symbol
+
+
+def without_idle_braces(row: Row) -> Row:
+    """Braces print as nothing."""
+    return tuple(
+        each for atom in row for each in (atom.inside if atom.text == "{" and not atom.has_scripts else (atom,))
+    )
+
+
+def with_plain_constant(atom: TexAtom) -> TexAtom:
+    return atom.but(font="roman") if (atom.text, atom.font) == ("e", "bb") else atom
+
+
+def with_settings_in_a_row(bar: TexAtom) -> TexAtom:
+    """`|_{\\substack{h=0 \\\\ m=0}}`."""
+    is_stacked = bar.text in (EVALUATED, r"\mid") and compact(bar.sub).startswith(r"\substack") and not bar.sub[1:]
+    return bar.but(sub=joined(TexAtom(",", bar.token), bar.sub[0].parts)) if is_stacked else bar
 
 
 def with_primes(row: Row) -> Row:
@@ -41,7 +58,7 @@ def with_whole_vectors(row: Row) -> Row:
 def _whole_vectors(arguments: Row) -> Row:
     for at in reversed(range(len(arguments))):
         atom = arguments[at]
-        if atom.text == r"\{" and len(atom.inside) == 1 and is_symbol(atom.inside[0]) and not atom.sup:
+        if atom.text == r"\{" and len(atom.inside) == 1 and is_symbol(atom.inside[0]) and _lists_all(atom):
             entry, script = atom.inside[0], atom.inside[0].sub or atom.sub
             lacking = (script[1].but(text=r"\setminus"), *script[2:]) if compact(script[1:2]) == r"\ne" else ()
             arguments = (*arguments[:at], entry.but(sub=lacking, font="bold"), *arguments[at + 1 :])
@@ -51,6 +68,10 @@ def _whole_vectors(arguments: Row) -> Row:
             break
         arguments = (*arguments[: listed.start()], first.but(sub=(), font="bold"), *arguments[listed.end() :])
     return arguments
+
+
+def _lists_all(braces: TexAtom) -> bool:
+    return not braces.sup or (compact(braces.sub[1:]) == "=1" and compact(braces.sup) in ("N", "n"))
 
 
 def _place_in_a_list(atom: TexAtom) -> str:
@@ -192,14 +213,13 @@ def with_transitions(row: Row) -> Row:
 
 
 def with_slashed_derivatives(row: Row) -> Row:
-    """`dE/dt`."""
+    """`dE/dt` and `\\partial m/\\partial h`."""
     for at in reversed(range(len(row) - 4)):
         top, slash, bottom = row[at : at + 2], row[at + 2 : at + 3], row[at + 3 : at + 5]
         if (
             compact(slash) == "/"
             and bottom[1:]
-            and is_d(top[0])
-            and is_d(bottom[0])
+            and (is_d(top[0]) and is_d(bottom[0]) or compact((top[0], bottom[0])) == r"\partial\partial")
             and is_symbol(top[1])
             and not bottom[1].sup
         ):

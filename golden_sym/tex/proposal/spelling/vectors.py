@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Iterator
 from itertools import pairwise
 
 from ...reading.atoms import BRACKETS, Row, TexAtom, compact, find, split, walk
 from ...reading.clauses import EQUALS
+from ...reading.indexing import juxtaposed
 from ...vocabulary import DOTS, SIGNS
-from ..paper.respelling import as_a_factor, each_atom, template
+from ..paper.respelling import as_a_factor, each_atom, rows_in, template
 from ..paper.symbols import is_symbol, is_transposed
 
 _PATTERNS = (r"\mu", r"\nu")
@@ -55,6 +56,77 @@ def with_bold_rows(formula: Row) -> Row:
         return atom.but(font="bold") if atom.text in vectors and len(atom.sub) == 1 and not atom.font else atom
 
     return each_atom(formula, bold) if vectors else formula
+
+
+def _is_a_vector(atom: TexAtom) -> bool:
+    return is_symbol(atom) and atom.text.lstrip("\\").islower() and not atom.sub and atom.text not in ("e", "d")
+
+
+def _triples(row: Row) -> Iterator[Row]:
+    return (part[at : at + 3] for part in rows_in(row) for at in range(len(part) - 2))
+
+
+def has_a_primed_form(row: Row) -> bool:
+    """`x'Ax`, which shows that the paper's prime is a transpose."""
+    return any(
+        all(is_symbol(atom) and not atom.sub for atom in (first, matrix, last))
+        and (first.primes, matrix.primes, last.primes, first.text) == (1, 0, 0, last.text)
+        and matrix.text in "ABCJKMQWw"
+        for first, matrix, last in _triples(row)
+    )
+
+
+def with_primes_as_transposes(row: Row) -> Row:
+    def transposed(atom: TexAtom, after: TexAtom | None) -> TexAtom:
+        is_plain = is_symbol(atom) and atom.primes == 1 and not (atom.sup or (after and after.text == "("))
+        return atom.but(primes=0, sup=(TexAtom(r"\top", atom.token),)) if is_plain else atom
+
+    return tuple(map(transposed, row, (*row[1:], None)))
+
+
+def with_columns_first(row: Row) -> Row:
+    """`x W y^T`, of authors whose vectors are rows."""
+    for at in range(len(row) - 2):
+        first, matrix, last = row[at : at + 3]
+        is_form = _is_a_vector(first) and _is_a_vector(last) and is_symbol(matrix) and matrix.text.isupper()
+        stands_alone = not any(map(is_transposed, row[max(at - 1, 0) : at + 1])) and not any(
+            map(is_symbol, row[at + 3 : at + 4])
+        )
+        if is_form and stands_alone and is_transposed(last) and len(last.sup) == 1 and not (first.sup or matrix.sub):
+            row = (*row[:at], first.but(sup=last.sup), matrix, last.but(sup=()), *row[at + 3 :])
+    return row
+
+
+def matrices_in(row: Row) -> set[str]:
+    """The capitals with two subscripts, or after a transposed vector."""
+    pairs = (pair for part in rows_in(row) for pair in pairwise((*part[:1], *part)))
+    return {
+        atom.text
+        for before, atom in pairs
+        if is_symbol(atom) and atom.text.isupper()
+        if len(juxtaposed(atom.sub)) == 2 or (not atom.sub and _is_a_vector(before) and is_transposed(before))
+    }
+
+
+def with_lines_of_matrices(matrices: Container[str], row: Row) -> Row:
+    """The `W_j` of a matrix is a row before a vector, and a column after a transposed one."""
+    spelled = list(row)
+    for at, atom in enumerate(row):
+        if not (atom.text in matrices and compact(atom.sub) in ("i", "j", "k")):
+            continue
+        whole, comma = (TexAtom(text, atom.token) for text in ":,")
+        column = atom.but(sub=(whole, comma, *atom.sub))
+        if at and _is_a_vector(row[at - 1]) and is_transposed(row[at - 1]) and not atom.sup:
+            spelled[at] = column
+        elif (
+            row[at + 1 :]
+            and _is_a_vector(row[at + 1])
+            and not row[at + 1].sup
+            and (is_transposed(atom) or not atom.sup)
+        ):
+            spelled[at] = column if atom.sup else atom.but(sub=(*atom.sub, comma, whole))
+            spelled[at + 1] = row[at + 1].but(font="bold")
+    return tuple(spelled)
 
 
 class MatrixLines:

@@ -1,0 +1,74 @@
+"""Scripts that are part of a name, and the indices that stand among them, as in `h^{i \\to j}` and `F_m(\\beta, m)`."""
+
+from __future__ import annotations
+
+from collections.abc import Container
+from itertools import pairwise
+
+from ...reading.atoms import Row, TexAtom, compact, find, joined, split, unwrapped, walk
+from ...reading.indexing import juxtaposed
+from ...vocabulary import SEPARATORS
+from ..paper.respelling import as_one_name, spelled_out
+from ..paper.symbols import LAW_LETTERS, is_symbol, is_transposed, stem
+
+# A superscript with one of these is no power.
+_MARKS = {
+    f"\\{name}"
+    for name in [
+        "to",
+        "leftarrow",
+        "setminus",
+        "backslash",
+        "mid",
+        "dagger",
+        "uparrow",
+        "downarrow",
+        "perp",
+        "circ",
+        "#",
+    ]
+}
+
+
+def with_marks_in_the_name(indices: Container[str], atom: TexAtom) -> TexAtom:
+    if not is_symbol(atom) or atom.text in ("e", *LAW_LETTERS):
+        return atom
+    if compact(atom.sub) in ("+1", "-1"):
+        return as_one_name(atom.but(sub=()), f"{stem(atom)}_{spelled_out(atom.sub)}")
+    transpose = atom.sup[-1:] if is_transposed(atom) and atom.sup[-1].text != r"\dagger" else ()
+    script = unwrapped(atom.sup[: len(atom.sup) - len(transpose)])
+    is_an_adjoint = compact(script) == r"\dagger" and not atom.sub
+    if is_an_adjoint or find(script, (*_MARKS, ",", "=")) is None:
+        return atom
+    flat = [each.but(parts=()) for each in walk(script) if each.text not in ("(", ",")]
+    raised = [(each,) for each in flat if is_symbol(each) and stem(each) in indices]
+    label = spelled_out(tuple(each for each in flat if (each,) not in raised))
+    sub = joined(TexAtom(",", atom.token), [*raised, *(juxtaposed(atom.sub) if atom.sub else ())])
+    return as_one_name(atom.but(sub=sub, sup=transpose), f"{stem(atom)}_{label or 'raised'}")
+
+
+def with_arguments_as_labels(row: Row) -> Row:
+    """A subscript that repeats one of the arguments only tells this function from its namesakes."""
+
+    def named(atom: TexAtom, after: TexAtom) -> TexAtom:
+        listed = list(map(compact, split(after.inside, SEPARATORS))) if after.text == "(" else []
+        is_repeated = is_symbol(atom) and len(listed) > 1 and compact(atom.sub) in listed and atom.text.isupper()
+        is_law = atom.text in LAW_LETTERS or atom.font == "bb"
+        return atom.but(sub=(atom.sub[0].but(font="roman"),)) if is_repeated and not is_law else atom
+
+    return (*(named(atom, after) for atom, after in pairwise(row)), *row[-1:])
+
+
+def with_pi_as_a_law(row: Row) -> Row:
+    """In `\\pi(x \\mid y)` and `\\pi(x)`."""
+
+    def named(atom: TexAtom, after: TexAtom) -> TexAtom:
+        listed = split(after.inside, SEPARATORS) if after.text == "(" and not after.sup else []
+        is_law = atom.text == r"\pi" and not atom.has_scripts and listed and all(map(_is_a_variate, listed))
+        return atom.but(text="p", sub=(atom.but(text="pi", font="roman"),)) if is_law else atom
+
+    return (*(named(atom, after) for atom, after in pairwise(row)), *row[-1:])
+
+
+def _is_a_variate(row: Row) -> bool:
+    return len(row) == 1 and is_symbol(row[0]) and not row[0].sup
