@@ -8,7 +8,7 @@ from functools import partial
 from ..reading.atoms import BRACKETS
 from ..vocabulary import AVERAGE
 from .averaging import AnyLaw, RandomNames
-from .customs import THERMAL
+from .customs import ALWAYS_MEANT, THERMAL
 from .gathering import Gathering
 from .paper.notes import Given
 from .paper.symbols import LAW_LETTERS, PARAMETERS, USUAL_SPINS, hidden_variables, is_symbol, stem
@@ -54,6 +54,8 @@ class Dependence:
             is_a_law = definition.row[0].text in LAW_LETTERS and definition.row[1].text in BRACKETS
             if not (name.startswith(AVERAGE) or is_a_law):
                 reads[name] |= found.known.reads(definition, found.formula)
+            if name in ALWAYS_MEANT:
+                reads[name] |= found.for_all_weights
         for name, held in found.abstraction.held.items() if found.abstraction else ():
             reads[name] |= held
         for use in (each for each in found.uses if each.within != "bottom" and each.atom.text not in LAW_LETTERS):
@@ -68,9 +70,8 @@ class Dependence:
         hidden = hidden_variables(surveys)
         for use in called:
             if use.atom.text in LAW_LETTERS and use.atom.accent:
-                reads[use.name].update(name for name in moving if f"\\{name}" in PARAMETERS)
-            weights = [name for name in moving if f"\\{name}" in PARAMETERS and use.atom.text in ("E", "H")]
-            reads[use.name].update(hidden, weights)
+                reads[use.name].update(self.found.for_all_weights)
+            reads[use.name].update(hidden, self.found.for_all_weights if use.atom.text in ("E", "H") else ())
         for name in {each for symbols in surveys for each in symbols.differentiated} - {use.name for use in called}:
             reads[name].update(moving)
 

@@ -176,6 +176,8 @@ class Drafter:
             is_new = formula.row[1].text not in ("Z", *LAW_LETTERS) and not self.known.definition(
                 stem(formula.row[1]), formula
             )
+        if formula.links[1:] and formula.row[formula.links[0]].text == PROPORTIONAL:
+            is_new = not self._is_defined(formula)
         has_more = len(formula.links) > 1 and reason not in ("", "a hypothesis")
         return is_new or has_more
 

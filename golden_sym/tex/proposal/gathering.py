@@ -19,7 +19,7 @@ from .paper.knowledge import Knowledge
 from .paper.notes import DEFINE_AT, Given
 from .paper.respelling import everywhere
 from .paper.sorting import arguments
-from .paper.symbols import LAW_LETTERS, WEIGHTS, Occurrence, Symbols, hidden_variables, is_symbol, stem
+from .paper.symbols import LAW_LETTERS, PARAMETERS, WEIGHTS, Occurrence, Symbols, hidden_variables, is_symbol, stem
 
 MAX_DEFINITIONS = 30
 
@@ -83,6 +83,11 @@ class Gathering:
     def moving(self) -> list[str]:
         """What the formulas differentiate by."""
         return [name for symbols in self.surveyed.values() for name in symbols.moving]
+
+    @property
+    def for_all_weights(self) -> set[str]:
+        """A theta that is differentiated by. An energy that does not read it is any function of it."""
+        return {name for name in self.moving if f"\\{name}" in PARAMETERS}
 
     def _abstraction(self) -> Abstraction:
         symbols = self.known.survey(self.formula)
@@ -206,6 +211,8 @@ class Gathering:
             flags |= Bolder.FREE_WEIGHTS
         if self.open and name not in ALWAYS_MEANT and not name.startswith(AVERAGE):
             flags |= Bolder.SHALLOW
+        if name in ALWAYS_MEANT[1:] and self.for_all_weights - self.known.reads(definition, self.formula):
+            flags |= Bolder.SPELLINGS
         return definition in self.opaque or (bool(flags & self.bolder) and not self.known.is_firm(definition))
 
     def use_definition(self, name: str, definition: PaperFormula) -> None:

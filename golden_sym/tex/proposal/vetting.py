@@ -30,10 +30,17 @@ def idle_part(claim: Claim, settled: Set[str]) -> str:
         return f"as inferred, {to_text(mean)} is the average of a constant"
     for use in (each for part in claim.written.parts for each in part.atoms(Use) if _ignores_an_argument(each)):
         return f"as inferred, {use.definition.name} does not depend on its argument"
+    for total in (each for part in written.parts for each in part.atoms(nodes.StateSum) if _misses_its_state(each)):
+        return f"as inferred, nothing under the sum over {total.array.name} depends on it"
     slopes = (each for part in written.parts for each in part.atoms(nodes.Diff))
     slopes = (each for each in slopes if not (settled and _names_in(each.body) <= settled))
     idle = (slope.symbol.name for slope in slopes if slope.symbol not in slope.body.free_symbols)
     return next((f"as inferred, what is differentiated lacks {name}" for name in idle), "")
+
+
+def _misses_its_state(total: nodes.StateSum) -> bool:
+    arrays = {entry.array for entry in total.body.atoms(Entry)}
+    return bool(arrays) and bool(total.array.declaration.shape) and total.array not in total.body.free_symbols
 
 
 def _ignores_an_argument(use: Use) -> bool:

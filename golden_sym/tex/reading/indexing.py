@@ -99,17 +99,10 @@ def indexed(reader: Reader, whole: ArrayValue, atom: TexAtom, array: Array | Non
 def _part_of_matrix(reader: Reader, whole: ArrayValue, atom: TexAtom, array: Array | None) -> Value | None:
     """A power, a row, a column or an entry of the transpose."""
     is_square, transposed = whole.shape[0] == whole.shape[1], is_transpose(reader, atom.sup, whole)
+    if is_square and is_power_of_the_matrix(reader, atom):
+        return reader.scripted(reader.scripted(whole, atom.but(sub=())), atom.but(sup=()))
     if is_square and compact(atom.sup) == "-1" and split_indices(atom.sub, 2):
-        fix = r"write (A^{-1})_{ij}, or \frac"
-        if is_typed_before(atom.sup, atom.sub):
-            is_of_the_inverse = not reader.departs(atom, f"{atom} is one over an entry", fix)
-        else:
-            is_of_the_inverse = reader.takes_first(atom, "an entry of the inverse", "one over an entry", fix)
-        if not is_of_the_inverse:
-            return None
-        return reader.scripted(reader.scripted(whole, atom.but(sub=())), atom.but(sup=()))
-    if is_square and _is_power_first(atom) and reader.choices.departs(_POWER_FIRST):
-        return reader.scripted(reader.scripted(whole, atom.but(sub=())), atom.but(sup=()))
+        return None
     if (line := _with_a_colon(reader, whole, atom)) is not None:
         return line
     if not atom.sub and (transposed or not atom.sup or (is_square and _is_exponent(reader, atom.sup))):
@@ -128,10 +121,16 @@ def _is_exponent(reader: Reader, row: Row) -> bool:
     return is_size or row[0].text in ("-", *"0123456789")
 
 
-def _is_power_first(atom: TexAtom) -> bool:
-    """`A^2_{ij}`, as opposed to `A_{ij}^2`."""
-    is_power = compact(atom.sup).isdigit() and split_indices(atom.sub, 2) is not None
-    return is_power and is_typed_before(atom.sup, atom.sub)
+def is_power_of_the_matrix(reader: Reader, atom: TexAtom) -> bool:
+    """Whether the power in `A^{-1}_{ij}` or `(A + B)^2_{ij}` is taken before the entry."""
+    if not (atom.sup and atom.sub and split_indices(atom.sub, 2)):
+        return False
+    is_first, fix = is_typed_before(atom.sup, atom.sub), r"write (A^{-1})_{ij}, or \frac"
+    if compact(atom.sup) != "-1":
+        return is_first and compact(atom.sup).isdigit() and reader.choices.departs(_POWER_FIRST)
+    if is_first:
+        return not reader.departs(atom, f"{atom} is one over an entry", fix)
+    return reader.takes_first(atom, "an entry of the inverse", "one over an entry", fix)
 
 
 def _with_a_colon(reader: Reader, whole: ArrayValue, atom: TexAtom) -> Value | None:

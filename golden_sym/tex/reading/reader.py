@@ -40,7 +40,7 @@ from .atoms import BRACKETS, COVERED, Cursor, Row, TexAtom, compact, find, shown
 from .choices import Choices, Fork
 from .cleaning import Gap
 from .factors import check_lone_symbol
-from .indexing import is_transpose, split_indices
+from .indexing import is_power_of_the_matrix, is_transpose, split_indices
 from .naming import Match, Names
 from .tensors import ArrayValue, Value
 
@@ -284,6 +284,8 @@ class Reader:
         """The value with the atom's scripts: the indices of a vector or matrix, then a power or a transpose."""
         if atom.primes:
             raise atom.error(f"cannot read the prime in {atom}: only a function takes one")
+        if atom.parts and _is_square(value) and is_power_of_the_matrix(self, atom):
+            value, atom = self.scripted(value, atom.but(sub=())), atom.but(sup=())
         if atom.sub:
             rows = split_indices(atom.sub, len(value.shape)) if isinstance(value, ArrayValue) else None
             if rows is None:
@@ -315,6 +317,10 @@ def _is_customary_quotient(cursor: Cursor) -> bool:
     if compact(divisor) == r"2\pi":
         return not dividend.is_digit or dividend.text == "1"
     return compact(dividend.sup) == "2" and bool(divisor) and divisor[0].is_digit
+
+
+def _is_square(value: Value) -> bool:
+    return isinstance(value, ArrayValue) and len(value.shape) == 2 and value.shape[0] == value.shape[1]
 
 
 def _is_a_new_factor(reader: Reader, cursor: Cursor) -> bool:

@@ -12,7 +12,7 @@ from ...reading.usage import is_needless, starts_as_factor
 from ..paper.formulas import PaperFormula
 from ..paper.knowledge import Knowledge
 from ..paper.prose import SPEAKS_OF_NO_DIAGONAL, SPEAKS_OF_SYMMETRY
-from ..paper.symbols import LAW_LETTERS, ONE_NAME, WEIGHTS, Occurrence, Symbols
+from ..paper.symbols import LAW_LETTERS, ONE_NAME, WEIGHTS, Occurrence, Symbols, is_transposed
 from ..spelling.densities import countable
 from .random_variables import laws_in
 
@@ -73,8 +73,8 @@ class Evidence:
         self.sizes |= {"N"} & {*known.usual_limits.values()} & self.uses.keys() - moved if "N" not in taken else set()
         self.sizes -= self.free
         self.laws = laws_in(self.uses, [formula.row for formula in surveyed], taken)
-        if self.paper.mentions(_UNNORMALISED):
-            self.laws = {name: listed for name, listed in self.laws.items() if not name.endswith(("tilde", "star"))}
+        if self.paper.mentions(_UNNORMALISED) or any(name.startswith("Z") for name in self.uses):
+            self.laws = {name: listed for name, listed in self.laws.items() if not re.match(r".(tilde|star)", name)}
         self.variates = {name for variables in self.laws.values() for name in variables}
         self.variates |= {letter for formula in surveyed for letter in self.counters(formula)}
         self.variates |= countable([formula.row for formula in surveyed]) if Bolder.COUNTED in bolder else set()
@@ -124,6 +124,8 @@ class Evidence:
             return False
         if find(bracket.inside, (",", ";", r"\mid", "=")) is not None:
             return True
+        if is_transposed(bracket) or (use.is_bold and any(atom.text == use.atom.text for atom in bracket.inside)):
+            return False
         if _is_a_word(use) and all(each.bracket for each in self.uses[use.name]):
             return True
         takes_one = self.paper.usage.takes_arguments(use.atom) and not starts_as_factor(bracket)

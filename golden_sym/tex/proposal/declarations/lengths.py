@@ -97,9 +97,10 @@ class Lengths:
         for name, shape in shapes.items():
             for place, text in enumerate(shape):
                 self.axes.state((name, place), text)
-        for axis, size in (each for symbols in self.evidence.surveyed.values() for each in symbols.lengths.items()):
-            self.axes.state(axis, size)
         limits = [(each, *item) for each, symbols in self.evidence.surveyed.items() for item in symbols.limits.items()]
+        for axis, size in (each for symbols in self.evidence.surveyed.values() for each in symbols.lengths.items()):
+            firsts = {first for each, index, (first, _) in limits if self._are_one(axis, self.axis(each, index))}
+            self.axes.state(axis, f"0..{size}" if "0" in firsts else size)
         for formula, index, (first, last) in sorted(limits, key=lambda item: item[2][0]):
             if last.removesuffix("-1") not in self.evidence.free:
                 self.axes.state(self.axis(formula, index), last if first == "1" else f"{first}..{last}")
@@ -114,6 +115,9 @@ class Lengths:
         for formula, index in indices:
             if (usual := self.evidence.known.usual_limits.get(index.letter, "")) in self.evidence.uses:
                 self._suggest(self.axis(formula, index), usual)
+
+    def _are_one(self, axis: Hashable, other: Hashable) -> bool:
+        return self.axes.root(axis) == self.axes.root(other)
 
     def _suggest(self, axis: Hashable, size: str) -> None:
         if size and self.axes.root(axis) not in self.axes.ranges and self._may_be_a_size(size):

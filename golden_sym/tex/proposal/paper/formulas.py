@@ -20,7 +20,7 @@ from ...source.tokens import Token, spelled, tokenize
 from .places import fingerprint_of, source_of
 from .prose import Hint
 from .rereading import Rereading
-from .symbols import USUAL_INDICES, Symbols, bound_letters, stem, with_raised_indices
+from .symbols import USUAL_INDICES, Symbols, bound_letters, compared_letters, stem, with_raised_indices
 
 GUESSED_SPELLING = "its spelling is guessed"
 _LABEL = re.compile(r"\\label\s*\{([^{}]*)\}")
@@ -198,5 +198,5 @@ class Outline:
         self.note_letters(formula.row, formula.section)
 
     def note_letters(self, row: Row, section: int) -> None:
-        self.indices[section] |= bound_letters(row)
+        self.indices[section] |= bound_letters(row) | compared_letters(row)
         self.raised |= with_raised_indices(row)

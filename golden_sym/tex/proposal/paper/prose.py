@@ -12,7 +12,7 @@ from ...vocabulary import DOTS
 from .symbols import USUAL_INDICES, WEIGHTS, is_symbol, stated_values, stem
 
 INLINE = re.compile(r"(?<![\\$])\$((?:\\.|[^$\\]){1,400})\$|\\\((.{1,400}?)\\\)", re.DOTALL)
-SPEAKS_OF_SPINS = re.compile(r"\bIsing|\bspins?\b|\\pm ?1\b|\$\+1\$[^.]{1,40}\$-1\$")
+SPEAKS_OF_SPINS = re.compile(r"\bIsing|\b[Ss]pins?\b|\\pm ?1\b|\$\+1\$[^.]{1,40}\$-1\$")
 SPEAKS_OF_SYMMETRY = re.compile(r"(?<![a-z-])symmetric", re.IGNORECASE)
 SPEAKS_OF_NO_DIAGONAL = re.compile(
     r"zero.{0,12}diagonal|diagonal.{0,20}zero|no self|to itself|_\{ii\}\s*=\s*0", re.IGNORECASE

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
 from ...reading.atoms import BRACKETS, Row, TexAtom, compact, find, outside, split, unwrapped, walk
 from ...reading.clauses import EQUALS, LINKS
@@ -99,13 +100,23 @@ def _is_a_list(row: Row) -> bool:
 def _recurs(left: Row, right: Row) -> bool:
     if left[1:]:
         return False
-    same = (atom for atom in outside(right) if atom.is_name and stem(atom) == stem(left[0]))
+    same = _namesakes(left[0], right)
     same = (
         atom
         for atom in same
         if compact(atom.sub) == compact(left[0].sub) or not any(map(_is_labelled, (atom, left[0])))
     )
     return any(len(atom.sub) == len(left[0].sub) and not left[0].primes and not left[0].sup for atom in same)
+
+
+def _namesakes(head: TexAtom, row: Row) -> Iterator[TexAtom]:
+    """`p^*` is none of p."""
+    same = (atom for atom in outside(row) if atom.is_name and stem(atom) == stem(head))
+    return (atom for atom in same if _mark(atom) == _mark(head))
+
+
+def _mark(atom: TexAtom) -> str:
+    return compact(atom.sup) if compact(atom.sup) in ("*", "+", "-") else ""
 
 
 def _is_labelled(atom: TexAtom) -> bool:
@@ -208,7 +219,7 @@ def only_names_the_chain(formula: PaperFormula) -> bool:
 
 
 def _is_called_in(head: TexAtom, right: Row) -> bool:
-    same = (atom for atom in outside(right) if is_symbol(atom) and stem(atom) == stem(head))
+    same = filter(is_symbol, _namesakes(head, right))
     return head.text != r"\Delta" and any(
         compact(atom.sub) == compact(head.sub) or (_is_layered(head) and _is_layered(atom)) for atom in same
     )

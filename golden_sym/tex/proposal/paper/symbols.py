@@ -248,6 +248,9 @@ class _Survey:
             part and (part[0].text == r"\partial" or is_d(part[0])) for part in atom.parts
         )
         is_logged = before is not None and before.text in (r"\ln", r"\log") and atom.text != "|"
+        if before is not None and before.text == "softmax" and atom.text in BRACKETS and len(atom.inside) == 1:
+            self.row((atom.inside[0].but(font="bold"),), "inside")
+            return
         for place, part in enumerate(atom.parts):
             is_product = find(part, ("+", "-")) is None
             needs_a_sign = is_logged or atom.text == r"\sqrt" or (atom.text, place) == (r"\frac", 1)
@@ -273,7 +276,13 @@ class _Survey:
         top = _upper_limit(sign)
         sets = [part[2:] for part in _memberships(sign) if part[2].label != SUBSET]
         for atom, last in zip(atoms, cycle(sets or split(top, [","])), strict=False):
-            if is_set or stated_values(values) or atom.font == "bold" or atom.sub or stem(atom) in self.arrays:
+            if (
+                is_set
+                or stated_values(values)
+                or atom.font == "bold"
+                or _is_scripted(atom)
+                or stem(atom) in self.arrays
+            ):
                 found.summed[stem(atom)] = stated_values(values)
                 if len(values) == len(values[0].sup if values else ()) == 1 and (
                     size := self._size_name(values[0].sup[0])
@@ -408,6 +417,10 @@ class _Survey:
         return inner is not raised or is_usual or is_replica or atom.font == "bold"
 
 
+def _is_scripted(atom: TexAtom) -> bool:
+    return bool(atom.sub or atom.sup)
+
+
 def _follows_a_derivative(before: Row) -> bool:
     """As Z does in `\\frac{\\partial}{\\partial w} \\ln Z`."""
     return (
@@ -448,19 +461,20 @@ def symbols_of(row: Row, indices: Container[str], arrays: Iterable[str], raised:
 
 
 def _evident_arrays(row: Row) -> set[str]:
-    """The letters with a transpose, with a subscript such as `N-1`, or with both 1 and N where there are dots."""
+    """The letters with a transpose, with a subscript such as `N-1`, or with a first and a later entry."""
     atoms = [atom for atom in walk(row) if is_symbol(atom)]
     scripts = [(stem(atom), compact(piece)) for atom in atoms for piece in _subscripts(atom)]
     has_dots = any(atom.text == DOTS for atom in walk(row))
     found = {name for name, script in scripts if re.fullmatch(r"[Nn]-\d", script)}
     found |= {name for name, script in scripts if has_dots and script in _LAST_INDICES and (name, "1") in scripts}
+    found |= {name for name, script in scripts if script == "0" and (name, "k+1") in scripts}
     return found | {stem(atom) for atom in atoms if is_transposed(atom) and not atom.sub and atom.text != "e"}
 
 
 def _last_indices(row: Row) -> set[str]:
     """The letters that count entries, so that `x_N` is the last entry and N no free index."""
     atoms = list(walk(row))
-    limits = {compact(_upper_limit(atom)) for atom in atoms if atom.text in _BINDERS}
+    limits = {compact(_upper_limit(atom)).removesuffix("-1") for atom in atoms if atom.text in _BINDERS}
     scripts = {compact(piece) for atom in atoms if is_symbol(atom) for piece in _subscripts(atom)}
     is_listed = any(atom.text == DOTS for atom in atoms) and "1" in scripts
     counting = {"N", *(_LAST_INDICES if is_listed else _LAST_INDICES & limits)} - bound_letters(row)
@@ -469,7 +483,16 @@ def _last_indices(row: Row) -> set[str]:
 
 def bound_letters(row: Row) -> set[str]:
     signs = (atom for atom in walk(row) if atom.text in _BINDERS or _is_a_finite_extreme(atom))
-    return {stem(atom) for sign in signs for atom in summed_letters(sign) if atom.font != "bold" and not atom.sub}
+    letters = (atom for sign in signs for atom in summed_letters(sign))
+    return {stem(atom) for atom in letters if atom.font != "bold" and not _is_scripted(atom)}
+
+
+def compared_letters(row: Row) -> set[str]:
+    """The indices of Kronecker's delta."""
+    pairs = (_subscripts(atom) for atom in walk(row) if atom.text == r"\delta")
+    return {
+        stem(piece[0]) for pair in pairs if len(pair) == 2 for piece in pair if len(piece) == 1 and is_symbol(piece[0])
+    }
 
 
 def with_raised_indices(row: Row) -> set[str]:

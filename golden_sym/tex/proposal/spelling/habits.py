@@ -57,6 +57,7 @@ class Habits:
             self._note(formula.row, formula.section)
         rows = [formula.row for formula in paper.formulas]
         self.lines, self.flips, self.weights = MatrixLines(rows), Flips(paper), ListedWeights(rows)
+        self.layered, self.only_raised = _with_numbered_layers(paper), _only_raised(paper)
         self.subsets = rival_sets(rows)
         self.has_primed_transposes = any(map(has_a_primed_form, rows))
         self.numbered, self.samples = _numbered(paper), _samples(paper)
@@ -124,6 +125,29 @@ def _numbered(paper: Outline) -> dict[int, set[str]]:
         if "1" in scripts and all(each in ("", "l") or each.isdigit() for each in scripts):
             found[section].add(letter)
     return found
+
+
+def _with_numbered_layers(paper: Outline) -> dict[int, set[str]]:
+    """The letters of `h^{(1)}` and `h^{(2)}`, in a section that gives them no index there."""
+    raised: dict[tuple[int, str], set[bool]] = defaultdict(set)
+    for formula in paper.formulas:
+        for atom in (each for each in walk(formula.row) if is_symbol(each) and each.sup and each.sup[0].text == "("):
+            raised[formula.section, atom.text].add(compact(atom.sup[0].inside).isdigit())
+    found: dict[int, set[str]] = defaultdict(set)
+    for (section, letter), are_numbers in raised.items():
+        found[section] |= {letter} if all(are_numbers) and letter in "hvsxWJbc" else set()
+    return found
+
+
+def _only_raised(paper: Outline) -> dict[int, set[str]]:
+    """The capitals that stand only as a whole superscript, as S does in `J^S`. Those that often count are left out."""
+    raised: dict[int, set[str]] = defaultdict(set)
+    elsewhere: dict[int, set[str]] = defaultdict(lambda: set("TNMKLPDH"))
+    for formula in paper.formulas:
+        scripts = {atom.sup[0] for atom in walk(formula.row) if is_symbol(atom) and len(atom.sup) == 1}
+        for atom in (each for each in walk(formula.row) if is_plain_letter(each) and each.text.isupper()):
+            (raised if atom in scripts else elsewhere)[formula.section].add(atom.text)
+    return defaultdict(set, {section: letters - elsewhere[section] for section, letters in raised.items()})
 
 
 def _samples(paper: Outline) -> dict[int, Samples | None]:

@@ -61,6 +61,7 @@ class _Speller:
             partial(vectors.with_lines_of_matrices, habits.matrices[formula.section]),
             labels.with_arguments_as_labels,
             labels.with_pi_as_a_law,
+            shorthands.with_the_law_of_a_mean,
             ranges.with_all_replicas,
             shorthands.with_slashed_derivatives,
             shorthands.with_transitions,
@@ -106,6 +107,7 @@ class _Speller:
     def whole(self) -> Row:
         habits, section = self.habits, self.formula.section
         row = ranges.with_entries_as_variables(ranges.with_spare_indices(habits.arrays[section], self.formula.row))
+        row = ranges.with_italic_states(everywhere(row, ranges.with_each_label))
         row = ranges.with_subsets(habits.partial_sets[section], ranges.with_summed_vectors(ranges.with_bonds(row)))
         row = ranges.around_a_ring(habits.rings[section], row) if section in habits.rings else row
         row = everywhere(everywhere(row, self._plain), with_dots)
@@ -219,7 +221,7 @@ class _Speller:
     def _averaged(self, atom: TexAtom, before: TexAtom | None) -> TexAtom:
         label = (TexAtom(DISORDER, atom.token, font="roman"),)
         mean = atom.but(text=r"\langle", sub=label, accent="", label="", font="")
-        if atom.label == COVERED and atom.accent == "bar" and (atom.sup[0].is_digit or atom.text == "e"):
+        if atom.label == COVERED and atom.accent == "bar" and (atom.sup[0].is_digit or atom.text in "eZ"):
             return mean.but(parts=((atom.but(accent="", label=""),),), sup=(), primes=0)
         if atom.text in (r"\overline", r"\bar") and atom.parts and not atom.sub:
             return mean
@@ -264,6 +266,10 @@ class _Speller:
         transpose = atom.sup[-1:] if is_transposed(atom) else ()
         script = compact(atom.sup[: len(atom.sup) - len(transpose)])
         label = script if script.isdigit() and atom.text in self.numbered else _RAISED_LABELS.get(script)
+        if atom.text in self.habits.layered[self.formula.section] and re.fullmatch(r"\(\d\)", script):
+            label = script[1]
+        if len(script) == 1 and script in self.habits.only_raised[self.formula.section] and atom.text != "e":
+            label = f"_{script}"
         if label == "inv" and atom.text not in ("g", "f", r"\phi", r"\sigma") or (label == "dagger" and not atom.sub):
             return atom
         if not (label and is_symbol(atom) and self._is_free(atom)) or (

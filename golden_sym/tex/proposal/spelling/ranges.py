@@ -61,6 +61,37 @@ def with_plain_limits(sign: TexAtom) -> TexAtom:
     return sign.but(sub=sign.sub[2:]) if is_a_pair and sign.sup else sign
 
 
+def with_each_label(row: Row) -> Row:
+    """`\\sum_{p = \\pm} m_p` and `\\sum_{a = x, y} S_a`, term by term."""
+    for at, sign in reversed([*enumerate(row)]):
+        letter, labels = _labels(sign)
+        term = split(row[at + 1 :], (*SIGNS, *LINKS, ","))[0]
+        scripts = sum(compact(script) == letter for atom in walk(term) for script in (atom.sub, atom.sup))
+        if labels and 0 < scripts == sum(atom.text == letter for atom in walk(term)):
+            terms = (each_atom(term, partial(_with_label, letter, label)) for label in labels)
+            row = (*row[:at], as_a_factor(joined(TexAtom("+", sign.token), terms), sign), *row[at + 1 + len(term) :])
+    return row
+
+
+def _labels(sign: TexAtom) -> tuple[str, list[str]]:
+    if sign.text != r"\sum" or not sign.sub or sign.sup:
+        return "", []
+    letter, values = compact(sign.sub[:1]), compact(unwrapped(sign.sub[2:], r"\{"))
+    if r"\pm" in (letter, values) or values in ("+,-", "-,+"):
+        return letter, ["+", "-"]
+    return letter, values.split(",") if re.fullmatch("[A-Za-z](,[A-Za-z])+", values) and sign.sub[1].text in (
+        "=",
+        r"\in",
+    ) else []
+
+
+def _with_label(letter: str, label: str, atom: TexAtom) -> TexAtom:
+    def put(script: Row) -> Row:
+        return (TexAtom(label, atom.token),) if compact(script) == letter else script
+
+    return atom.but(sub=put(atom.sub), sup=put(atom.sup))
+
+
 def with_all_replicas(row: Row) -> Row:
     """`\\sum_{\\{s^a\\}}` is over all of s, unless a sign before it binds a."""
     spelled: list[TexAtom] = []
@@ -72,6 +103,15 @@ def with_all_replicas(row: Row) -> Row:
             atom = atom.but(sub=members if is_one else (atom.sub[0].but(parts=((members[0].bare(),),)),))
         spelled.append(atom)
     return tuple(spelled)
+
+
+def with_italic_states(formula: Row) -> Row:
+    """The s of `\\sum_{\\rm s \\in S}`."""
+
+    def italic(atom: TexAtom) -> TexAtom:
+        return atom.but(font="") if atom.font == "roman" and atom.text in ("s", "v", "h", "x", "S") else atom
+
+    return each_atom(formula, lambda sign: sign.but(sub=tuple(map(italic, sign.sub))) if sign.text == r"\sum" else sign)
 
 
 def with_bonds(formula: Row) -> Row:

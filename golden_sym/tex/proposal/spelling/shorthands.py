@@ -10,7 +10,7 @@ from ...reading.atoms import BRACKETS, Row, TexAtom, compact, find, joined, spli
 from ...reading.clauses import LINKS
 from ...reading.derivatives import is_d, is_leibniz
 from ...reading.usage import holds_arguments
-from ...vocabulary import DOTS, EVALUATED, RELATIONS, SIGNS
+from ...vocabulary import DOTS, EVALUATED, RELATIONS, SEPARATORS, SIGNS
 from ..paper.respelling import as_a_factor, each_atom
 from ..paper.symbols import LAW_LETTERS, is_symbol
 
@@ -199,17 +199,30 @@ def _is_a_time(script: Row) -> bool:
 
 
 def with_transitions(row: Row) -> Row:
-    """`W(a \\to b)` has two arguments."""
+    """`W(a \\to b)` has two arguments, and `w(s \\to -s)` has one."""
+
+    def listed(bracket: TexAtom) -> TexAtom:
+        old, *new = split(bracket.inside, [r"\to"])
+        if len(new) != 1 or not all(len(each) < 3 and each and each[-1].is_name for each in (old, new[0])):
+            return bracket
+        is_a_flip = compact(old) == f"-{compact(new[0])}" or f"-{compact(old)}" == compact(new[0])
+        return bracket.but(parts=(old if is_a_flip else (*old, TexAtom(",", bracket.token), *new[0]),))
+
     return row[:1] + tuple(
-        atom.but(parts=((atom.inside[0], atom.inside[1].but(text=","), atom.inside[2]),))
-        if atom.text == "("
-        and is_symbol(name)
-        and len(atom.inside) == 3
-        and atom.inside[1].text == r"\to"
-        and atom.inside[2].is_name
-        else atom
-        for name, atom in pairwise(row)
+        listed(atom) if atom.text == "(" and is_symbol(name) else atom for name, atom in pairwise(row)
     )
+
+
+def with_the_law_of_a_mean(row: Row) -> Row:
+    """`\\mathbb E_{h \\mid v}` and `\\mathbb E_{v, h}` are under p."""
+
+    def under_p(sign: TexAtom) -> TexAtom:
+        listed = split(sign.sub, SEPARATORS) if (sign.text, sign.font) == ("E", "bb") else []
+        if not (listed[1:] and all(len(each) == 1 and each[0].text in "vhxyz" for each in listed)):
+            return sign
+        return sign.but(sub=(TexAtom("p", sign.token), TexAtom("(", sign.token, parts=(sign.sub,))))
+
+    return tuple(map(under_p, row))
 
 
 def with_slashed_derivatives(row: Row) -> Row:
