@@ -153,12 +153,18 @@ def test_one_changed_token_changes_the_reading_or_is_refused(tmp_path, seed):
         (r"For $x>1$, \begin{subequations} \[ x^2 > x \] \end{subequations}", "unknown"),
         (r"\[ x^2 > 0 \] unless $x = 0$.", "unknown"),
         (r"\[ x^2 = 1 \] with $x = \pm1$.", "unknown"),
+        (r"For $x \in \mathbb R_+$, \[ |x| = x \]", "unknown"),
+        (r"\[ x^2 > x, \] which is plain as $x \to \infty$.", "refuted"),
+        (r"Since $W_{ij} = W_{ji}$, \[ W_{kl} = W_{lk} \]", "unknown"),
+        (r"Since $W_{ij} = W_{ji}$, \[ W_{kl} = 2W_{lk} \]", "refuted"),
+        (r"For $l \in \partial k$, \[ W_{kl} = 0 \]", "unknown"),
         (r"With $y = 2x$, \[ x^2 > x \]", "refuted"),
     ],
 )
 def test_a_failure_must_survive_the_hypotheses_in_its_sentence(tmp_path, source, expected):
     marker = "" if "%gs" in source else "%gs claim\n"
-    assert outcome(only_claim(paper(tmp_path, "x: real", f"{marker}{source}\n"))) == expected
+    names = "x: real\nn: size\nk, l: integer in 1..n\nW[n, n]: real"
+    assert outcome(only_claim(paper(tmp_path, names, f"{marker}{source}\n"))) == expected
 
 
 HEBB = r"For $i \ne j$, \[ W_{ij} = u_i u_j \]"
@@ -181,7 +187,10 @@ RAMP = r"For $x > 0$, \[ f(x) = x \] and $f(x) = 0$ otherwise."
         (r"\[ y_i = u_i, \quad i = 2, \dots, n \]", r"\sum_{i=1}^n y_i = \sum_{i=2}^n u_i", "unknown"),
         (r"For $i = 1, \dots, m$, \[ y_i = u_i \]", "y_n = u_n", "unknown"),
         (r"For $i = 1, \dots, n$, \[ y_i = u_i \]", "y_n = 2u_n", "refuted"),
-        (r"For $|x| < 1$, \[ f(x) = x \]", "f(3) - f(2) = 1", "unknown"),
+        (r"For $|x| < 1$, \[ f(x) = x \]", "f(3) = 3", "unknown"),
+        (r"For $|t| < 1$, \[ f(t) = t \]", "f(3) - f(2) = 1", "unknown"),
+        (r"For $|x| < 1$, \[ f(x) = x^2 \]", "f(x) = f(-x)", "holds"),
+        (r"For $i \in V$, \[ y_i = u_i \]", "y_n = 2u_n", "refuted"),
     ],
 )
 def test_no_verdict_rests_on_a_definition_outside_its_range(tmp_path, definition, claim, expected):

@@ -43,10 +43,10 @@ def _conditions(node: sympy.Basic) -> Iterator[sympy.Basic]:
 
 
 def _long_enough(entry: Entry) -> Iterator[sympy.Basic]:
-    """`x[2]` and `x[n - 1]` are meant for arrays that have such an entry."""
+    """`x[2]`, `x[n - 1]` and `x[i + r]` are meant where there is such an entry."""
     for index, (first, last) in zip(entry.indices, entry.array.declaration.axes, strict=True):
-        if index not in (first, last) and index.free_symbols <= last.free_symbols:
-            yield nodes.compare(index, "<=", last) if index.is_number else nodes.compare(index, ">=", first)
+        if index not in (first, last) and not (index.is_Symbol or index.has(sympy.Dummy)):
+            yield from (nodes.compare(index, ">=", first), nodes.compare(index, "<=", last))
 
 
 def _for_all(condition: sympy.Basic, binder: nodes.Ranged) -> ForAll:

@@ -39,7 +39,7 @@ _MYST_MATH = re.compile(
 )
 _STATEMENT = re.compile(r"\s*gs(?=\s)", re.IGNORECASE)
 _MARKER = re.compile(r"^\s*(gs\s+)?(claim(?![^\n]*[=<>])|(define|assume)\s*$)", re.IGNORECASE | re.MULTILINE)
-_NEAR = 80
+_NEAR, _FEW_WORDS = 80, 3
 _TAG = re.compile(r"</?[A-Za-z][^<>]*>|\{[#:][^{}]*\}")
 _RELATION = re.compile(r"[=<>≤≥≠]|\\([lgn]eq?|propto|equiv)")
 _ACTIVE = re.compile(r"[\\%${}&#~^_]")
@@ -121,19 +121,26 @@ def _is_in_a_sentence(piece: re.Match[str]) -> bool:
 def _passed_over(pieces: list[re.Match[str]]) -> set[int]:
     """The starts of the formulas in sentences that the `gs` comment before them does not mean.
 
-    It means one that it touches, or else the next display on its own lines, or else the only relation up to the
-    next comment.
+    It means one that it touches and that nearly ends its line, or else the next display on its own lines, or else
+    the only relation in the next sentence.
     """
     comments = [at for at, piece in enumerate(pieces) if piece["comment"] and _STATEMENT.match(piece["comment"])]
     starts = set()
     for at, end in zip(comments, [*comments[1:], len(pieces)], strict=False):
         formulas = [piece for piece in pieces[at + 1 : end] if piece["dollars"] or piece["rows"]]
-        stated = [piece for piece in formulas if _RELATION.search(piece[0])]
-        touching = [each for each in stated[:1] if not _has_words(each.string[pieces[at].end() : each.start()])]
-        has_a_display = not all(map(_is_in_a_sentence, formulas))
-        meant = touching or ([] if has_a_display or stated[1:] else stated)
+        meant = _meant_in_a_sentence(pieces[at], formulas) if formulas else []
         starts |= {piece.start() for piece in formulas if piece not in meant}
     return starts
+
+
+def _meant_in_a_sentence(comment: re.Match[str], formulas: list[re.Match[str]]) -> list[re.Match[str]]:
+    text, first = comment.string, formulas[0]
+    rest = text[first.end() :].partition("\n")[0]
+    if not _has_words(text[comment.end() : first.start()]) and len(_TAG.sub("", rest).split()) < _FEW_WORDS:
+        return [first]
+    sentence_end = first.start() + len(re.split(r"\n\s*\n|\.\s", text[first.start() :], maxsplit=1)[0])
+    stated = [each for each in formulas if each.start() < sentence_end and _RELATION.search(each[0])]
+    return stated if len(stated) == 1 and all(map(_is_in_a_sentence, formulas)) else []
 
 
 def _has_words(text: str) -> bool:

@@ -42,7 +42,6 @@ class AttemptedReading:
     is_firm: bool = False
     guess: str = ""
     part: str = ""
-    has_another_sense: bool = False
 
 
 def attempt(
@@ -86,8 +85,7 @@ def attempt(
             )
             error_left = found.error if is_lacking else formula.flaw
             positions = tuple(each.position for each in setting.definitions.values())
-            found = AttemptedReading(claim, error_left, setting.statements, positions, not setting.guess, setting.guess)
-            return replace(found, has_another_sense=setting.notation.has_guessed_a_sense)
+            return AttemptedReading(claim, error_left, setting.statements, positions, not setting.guess, setting.guess)
     return replace(found, error=formula.flaw or found.error)
 
 

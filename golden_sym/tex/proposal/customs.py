@@ -24,6 +24,7 @@ _ENERGIES = ("H", "Hcal", "E", "Ecal")
 ALWAYS_MEANT = ("Z", *_ENERGIES)  # a definition that holds one of these needs theirs
 _STATES = ("s", "S", "sigma", "v", "h", "x")
 _NORMAL = re.compile(r"gauss|\bnormal\b", re.IGNORECASE)
+_STEP = re.compile(r"heaviside|(step|theta)[ -]function|unit step", re.IGNORECASE)
 _FUNCTIONS = {
     "sigma": r"\sigma(u) = \frac{1}{1 + e^{-u}}",
     "phi": r"\phi(u) = \frac{e^{-u^2/2}}{\sqrt{2\pi}}",
@@ -98,7 +99,8 @@ class Customs:
         is_other = any(map(arguments, self.known.definitions.get(function, []))) or paper.told(
             function, "other function", self.near
         )
-        return not is_other and (function in ("sigma", "Theta", "theta") or paper.mentions(_NORMAL))
+        sign = _STEP if function.lower() == "theta" else _NORMAL
+        return not is_other and (function == "sigma" or paper.mentions(sign))
 
     def _may_be_boltzmanns(self, use: Occurrence) -> bool:
         if use.atom.text not in ("p", "P") or use.atom.accent or use.indices or not use.bracket or "data" in use.name:

@@ -145,13 +145,14 @@ class Drafter:
             formula.clause, formula.guess = replace(formula.clause, conditions=[], supposed=supposed), GUESSED_SPELLING
 
     def _diagonal(self, matrix: PaperFormula) -> Row:
-        """What a formula nearby, such as `W_{ii} = 1`, gives for it, unless that is 0."""
-        head = matrix.row[0]
+        """What the formulas nearby, such as `W_{ii} = 1`, give for it, if they agree and that is not 0."""
+        head, values = matrix.row[0], dict[str, Row]()
         for other in (each for each in self.paper.near(matrix, _NEARBY) if each.links == [1]):
             letters = [atom.text for atom in other.row[0].sub if atom.text != ","]
-            if other.row[0].text == head.text and letters == letters[:1] * 2 and compact(other.row[2:]) != "0":
-                return renamed(other.row[2:], dict.fromkeys(letters, head.sub[0].text))
-        return ()
+            if other.row[0].text == head.text and letters and letters == letters[:1] * 2:
+                value = renamed(other.row[2:], {letters[0]: head.sub[0].text})
+                values[compact(value)] = value
+        return next(iter(values.values())) if len(values) == 1 and "0" not in values else ()
 
     def _normalise(self, formula: PaperFormula) -> None:
         """`p(x) \\propto f` defines p, unless the section has done that, or f is made of laws."""

@@ -40,7 +40,7 @@ def with_the_solution(known: Knowledge, step: PaperFormula) -> Iterator[Solved]:
     left, *right = split(Substitution(slopes, 1, is_at_one_point=False).applied(step.row), EQUALS)
     names = {stem(moved) for atom in walk(left) if (moved := _moved(atom))}
     equation = next((each for each in nearby if is_implicit(each) and stem(each.row[0]) in names), None)
-    if equation is None or len(right) != 1:
+    if equation is None or len(right) != 1 or _is_coupled(known, equation):
         return
     equals, solved = TexAtom("=", step.token), Substitution([equation], 1, is_at_one_point=True)
     values = solved.applied(right[0], keeps_slopes=True)
@@ -50,6 +50,13 @@ def with_the_solution(known: Knowledge, step: PaperFormula) -> Iterator[Solved]:
     elif not equation.row[0].sub:
         slope = everywhere(each_atom(left, lambda atom: _of_one_unknown(atom, equation)), with_dots)
         yield Solved((*slope, equals, *values), equation)
+
+
+def _is_coupled(known: Knowledge, equation: PaperFormula) -> bool:
+    """Whether it holds another unknown, which would move too."""
+    others = equation.letters - {stem(equation.row[0])}
+    here = (each for each in known.paper.formulas if each.section == equation.section and each.links)
+    return any(is_implicit(each) and stem(each.row[0]) in others for each in here)
 
 
 def _of_one_unknown(slope: TexAtom, equation: PaperFormula) -> TexAtom:

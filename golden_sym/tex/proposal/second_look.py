@@ -112,8 +112,6 @@ class Step:
     def bold_readings(self) -> Iterator[AttemptedReading]:
         """Those of the formula by itself, with and without its definitions."""
         yield self.likeliest
-        if self.likeliest.has_another_sense:
-            yield self._bold(Bolder.OTHER_SENSE)
         yield from self.updates()
         yield from self._in_time()
         if self.known.paper.mentions(SPEAKS_OF_SYMMETRY):

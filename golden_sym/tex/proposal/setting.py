@@ -15,7 +15,7 @@ from ..reading.naming import Names
 from ..reading.paper import Marker, read_display
 from ..reading.premises import hypotheses
 from ..reading.reader import Reader
-from .declarations.evidence import Bolder, Evidence
+from .declarations.evidence import Evidence
 from .declarations.inferring import Inference
 from .doubts import doubtful_spelling
 from .firmness import open_guess
@@ -38,7 +38,7 @@ class Surroundings:
         self.statements: dict[str, Given] = {}
         self.guess = ""
         self.document, self.notation = Document([Scope(self.known.paper.path)]), self.known.notation()
-        self.notation.sense = Bolder.OTHER_SENSE not in materials.bolder if materials.is_bold else None
+        self.notation.is_bold = materials.is_bold
         self.started: set[str] = set()
         shapes = {name: given.shape for name, given in self.given.items() if ":=" not in given.text}
         taken = {*self.definitions, *self.given, materials.own or ""}

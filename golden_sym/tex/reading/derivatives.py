@@ -9,13 +9,13 @@ import sympy
 
 from ...language import nodes
 from ...language.definitions import Use
-from ...language.lowering import write_out
 from ...language.names import Apply, Array, Entry, Function, Kind, Variable, declared_in
 from ..vocabulary import EVALUATED, SIGNS, TIMES
 from . import intermediates, points, reach, tensors
 from .atoms import BRACKETS, Cursor, Row, TexAtom, compact, shown, split
 from .choices import Fork
 from .cleaning import Gap
+from .idle_parameters import refuse_derivative
 from .tensors import ArrayValue, Value
 from .usage import holds_arguments, neighbours
 
@@ -133,9 +133,8 @@ def _of_row(reader: Reader, row: Row, body: Value, targets: Targets, sign: TexAt
         return Apply(body.function, body.order + targets[0][1], body.argument, *body.indices)
     if _implies_dependence(row, body, sign, is_open):
         _require_dependence(body, targets, sign)
-    idle = set().union(*reader.names.notation.idle.values())
-    if by_idle := [each for each in targets if getattr(points.whole_name(each[0]), "name", "") in idle]:
-        _require_dependence(write_out(tensors.sample(body)), by_idle, sign)
+    variables = [points.whole_name(target) for target, _ in targets]
+    refuse_derivative(reader.names.notation.idle, tensors.sample(body), variables, sign)
     return _derivative(reader, body, targets, sign)
 
 

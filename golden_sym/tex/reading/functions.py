@@ -86,7 +86,8 @@ def read(reader: Reader, cursor: Cursor, atom: TexAtom) -> Value | None:
     if name in OPERATIONS and OPERATIONS[name].arity > 1:
         return _of_several(reader, cursor, atom, name)
     if name in ("sinh", "cosh", "tanh", "coth") and compact(atom.sup) == "-1":
-        name, atom = f"a{name}", atom.but(sup=())
+        if not reader.departs(atom, f"{atom} is one over {name}", rf"write \frac, or \operatorname{{ar{name}}}"):
+            name, atom = f"a{name}", atom.but(sup=())
     elif compact(atom.sup) == "-1" or compact(atom.sup).startswith("("):
         raise atom.ambiguous("an inverse or a derivative", "a power", fix="write the power after a bracket")
     return _applied(reader, cursor, atom, name)
@@ -144,7 +145,11 @@ def _applied_to_bracket(reader: Reader, cursor: Cursor, atom: TexAtom, name: str
     if bracket.sup:
         plain, power = bracket.bare(), f"^{{{shown(bracket.sup)}}}"
         if name in ("log", "exp", "trace"):
-            is_inside = reader.takes_first(bracket, f"{atom}[{plain}{power}]", f"[{atom}{plain}]{power}")
+            error = bracket.ambiguous(f"[{atom}{plain}]{power}", f"{atom}[{plain}{power}]")
+            if name == "trace":
+                raise error
+            reader.refuse_unless_bold(error)
+            is_inside = _is_compound(bracket)
         else:
             may_be_inside = name not in _OF_A_MATRIX and _is_compound(bracket)
             is_inside = may_be_inside and reader.departs(bracket, f"this is {atom}[{plain}{power}]", "add brackets")
@@ -246,8 +251,7 @@ def _bare_argument(reader: Reader, cursor: Cursor, function: TexAtom) -> Value:
         return tensors.multiply([argument, reader.factor(cursor)])
     first = shown(cursor.row[start : cursor.position])
     more = shown(cursor.rest[: 2 if cursor.at(["/"]) else 1])
-    if not reader.takes_first(function, f"{function}({first} {more} ...)", f"{function}({first}) {more} ..."):
-        return argument
+    reader.refuse_unless_bold(function.ambiguous(f"{function}({first} {more} ...)", f"{function}({first}) {more} ..."))
     divisor = cursor.take() if cursor.at(["/"]) else None
     rest = reader.term(cursor, lambda _: builtin_name(reader, cursor.peek()) == own)
     return tensors.multiply([argument, nodes.power(reader.as_number(rest, divisor), -1) if divisor else rest])
@@ -371,11 +375,12 @@ def _array_in_bars(reader: Reader, atom: TexAtom, array: ArrayValue) -> Value:
         value = matrices.determinant(array)
         is_absolute = reader.departs(atom, f"{atom.bare()} is the size of a determinant", r"write \det")
         return reader.scripted(nodes.call("abs", value) if is_absolute else value, atom)
-    has_bits = any(name.declaration.kind is Kind.BIT for name in declared_in(tensors.sample(array)))
-    is_plain = compact(atom.sup) == "2" and not has_bits
-    if is_plain or reader.takes_first(atom, "a length", "a count", r"write \|x\|, or a sum") != has_bits:
-        return _norm(reader, atom, array)
-    return reader.scripted(tensors.sum_over(array.shape, lambda index: nodes.call("abs", array.entry(index))), atom)
+    error = atom.ambiguous("a length", "a count or a determinant", fix=r"write \|x\|, or a sum")
+    if any(name.declaration.kind is Kind.BIT for name in declared_in(tensors.sample(array))):
+        raise error
+    if compact(atom.sup) != "2":
+        reader.refuse_unless_bold(error)
+    return _norm(reader, atom, array)
 
 
 def _root(radicand: sympy.Expr, degree: sympy.Expr) -> sympy.Expr:

@@ -9,7 +9,7 @@ import sympy
 
 from ...language import nodes
 from ...language.names import Array, Kind
-from .atoms import Row, TexAtom
+from .atoms import Row, TexAtom, compact, shown
 from .subsets import without_last
 
 if TYPE_CHECKING:
@@ -35,7 +35,9 @@ def read(reader: Reader, line: Row) -> Neighbours | None:
     pair = [atom for atom in first.inside if atom.text != ","] if first.parts and not first.has_scripts else []
     if len(pair) == 2 and len(line) == 1 and first.text == r"\langle":
         return Neighbours(_only_graph(reader, first), pair)
-    if len(line) == 3 and line[1].text == r"\sim" and reader.is_integer(line[2]) and not reader.is_integer(first):
+    if len(line) == 3 and line[1].text == r"\sim" and first.is_name and line[2].is_name:
+        if _is_over_edges(reader, line):
+            return Neighbours(_only_graph(reader, first), line[::2])
         return Neighbours(_only_graph(reader, first), [first], reader.scalar(line[2:], line[1]))
     line, left_out = without_last(line)
     if len(line) < 3 or line[1].text != r"\in" or line[2].has_scripts:
@@ -46,6 +48,16 @@ def read(reader: Reader, line: Row) -> Neighbours | None:
         others = [reader.scalar(row, first) for row in left_out]
         return Neighbours(_only_graph(reader, first), [first], reader.scalar(line[3:], line[2]), others)
     return None
+
+
+def _is_over_edges(reader: Reader, line: Row) -> bool:
+    """By custom `i \\sim j` is, and `j \\sim i` runs over the neighbours of i."""
+    site = reader.meaning(line[2])
+    if site is None or isinstance(site, sympy.Dummy):
+        return site is None
+    is_customary = compact(line) == r"i\simj" or (reader.is_integer(line[0]) and line[0].text < line[2].text)
+    reading = f"{shown(line)} runs over {f'the neighbours of {line[2]}' if is_customary else 'all edges'}"
+    return reader.departs(line[1], reading, r"write \langle ij\rangle or j \in \partial i") != is_customary
 
 
 def _is_graph(name: object) -> bool:

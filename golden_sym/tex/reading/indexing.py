@@ -130,7 +130,8 @@ def is_power_of_the_matrix(reader: Reader, atom: TexAtom) -> bool:
         return is_first and compact(atom.sup).isdigit() and reader.choices.departs(_POWER_FIRST)
     if is_first:
         return not reader.departs(atom, f"{atom} is one over an entry", fix)
-    return reader.takes_first(atom, "an entry of the inverse", "one over an entry", fix)
+    reader.refuse_unless_bold(atom.ambiguous("an entry of the inverse", "one over an entry", fix=fix))
+    return True
 
 
 def _with_a_colon(reader: Reader, whole: ArrayValue, atom: TexAtom) -> Value | None:
@@ -152,9 +153,8 @@ def _row(reader: Reader, whole: ArrayValue, atom: TexAtom, array: Array | None, 
     index = reader.scalar(script, atom)
     if whole.shape[0] == whole.shape[1] and not atom.sub and atom.sup[0].text != "(":
         raise atom.ambiguous("a power of the matrix", "one of its rows", fix="write both indices")
-    is_open = atom.sub and _may_be_column(index, whole, array)
-    if is_open and not reader.takes_first(atom, "a row", "a column", "write both indices"):
-        whole = tensors.transpose(whole)
+    if atom.sub and _may_be_column(index, whole, array):
+        reader.refuse_unless_bold(atom.ambiguous("a row", "a column", fix="write both indices"))
     return ArrayValue(whole.shape[1:], partial(whole.entry, index), is_row=transposed)
 
 

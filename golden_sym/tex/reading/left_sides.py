@@ -11,6 +11,7 @@ from ..vocabulary import SEPARATORS, SIGNS
 from .atoms import BRACKETS, Row, TexAtom, compact, shown, split, unwrapped, walk
 from .averages import average_name
 from .choices import Choices
+from .inputs import LAWS
 from .layout import as_word
 from .naming import Names, own_name, raised_label
 from .points import argument_rows
@@ -103,6 +104,8 @@ def _named(atom: TexAtom, formula: Row, names: Names | None) -> LeftSide:
         if _is_a_label(script, letters, used):
             continue
         meanings = _meanings(letters, names)
+        if atom.text in LAWS and slot == "sub" and compact(script).isupper() and not any(meanings):
+            continue
         if slot == "sub" and all(map(_is_parameter, meanings)):
             lowered, atom = tuple(meanings), atom.but(sub=())
         elif not any(isinstance(each, Function | Definition) for each in meanings):

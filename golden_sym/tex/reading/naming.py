@@ -54,7 +54,7 @@ class Notation:
     `variants` are the readings of each definition that has more than one. `orders` and `separators` are for
     names that were defined without their arguments, by the number of arguments that they are given.
     `is_proved` is asked whether a definition sums to 1, and `laws` keeps the answers.
-    With a `sense`, a spelling that has two readings is not refused: True takes the likelier one.
+    If it `is_bold`, some spellings that have two readings are taken in the likelier one, and not refused.
     """
 
     usage: Usage = field(default_factory=Usage)
@@ -68,8 +68,7 @@ class Notation:
     idle: dict[Definition, set[str]] = field(default_factory=dict)  # the parameters that each does not read
     symbols: dict[Any, str] = field(default_factory=dict)
     disputed: set[Any] = field(default_factory=set)
-    sense: bool | None = None
-    has_guessed_a_sense: bool = False
+    is_bold: bool = False
 
 
 class Match(NamedTuple):

@@ -88,13 +88,10 @@ class Reader:
         """Whether to take a reading other than the customary one. The words are those of a `Rival`."""
         return self.choices.departs(Fork(f"on line {atom.token.line}, {reading}", edit, atom.token))
 
-    def takes_first(self, atom: TexAtom, likelier: str, other: str, fix: str = "add brackets to say which") -> bool:
-        """Which of two readings to take, where no custom settles it. Only a bold guess may take either."""
-        notation = self.names.notation
-        if notation.sense is None:
-            raise atom.ambiguous(likelier, other, fix=fix)
-        notation.has_guessed_a_sense = True
-        return notation.sense
+    def refuse_unless_bold(self, ambiguity: InputError) -> None:
+        """No custom settles it. A bold guess goes on with the likelier reading."""
+        if not self.names.notation.is_bold:
+            raise ambiguity
 
     def doubt(self, atom: TexAtom, reading: str, edit: str) -> None:
         """Record a plausible reading that the claim language cannot state."""
@@ -202,8 +199,10 @@ class Reader:
             factors.append(self.term(cursor))
         if not (cursor.term_ends or cursor.at((*TIMES, "/")) or cursor.cut == cursor.position):
             first, rest = shown(cursor.row[start : cursor.position]), shown(cursor.rest[:1])
-            if self.takes_first(slash, f".../({first} {rest})", f"(.../{first}) {rest}", r"use \frac or brackets"):
-                factors.append(self.term(cursor, lambda _: cursor.at((*TIMES, "/")) or _is_a_new_factor(self, cursor)))
+            readings = f".../({first} {rest})", f"(.../{first}) {rest}"
+            self.refuse_unless_bold(slash.ambiguous(*readings, fix=r"use \frac or brackets"))
+            if not _is_a_new_factor(self, cursor):
+                factors.append(self.term(cursor, lambda _: _is_a_new_factor(self, cursor)))
         return nodes.power(self.as_number(tensors.multiply(factors), slash), -1)
 
     def factor(self, cursor: Cursor) -> Value:

@@ -10,7 +10,7 @@ import sympy
 from ...language.errors import InputError
 from ...language.names import Array, Entry, Kind, Variable
 from ..vocabulary import RELATIONS, REMARK
-from .atoms import BRACKETS, Row, TexAtom, compact, find, shown, walk
+from .atoms import BRACKETS, Row, TexAtom, compact, find, joined, shown, walk
 from .clauses import Remark, is_aside
 from .cleaning import is_remark
 from .conditions import conditions
@@ -59,7 +59,7 @@ def from_the_sentence(reader: Reader, formulas: Sequence[Row]) -> list[sympy.Rel
     stated = []
     for row in formulas:
         try:
-            stated += conditions(reader, row)
+            stated += conditions(reader, _at_every_index(reader, row))
         except InputError:
             if _may_restrict(reader, row):
                 reader.doubt(row[0], f"the claim is meant only for {shown(row)}", "state that with `%gs assume`")
@@ -70,16 +70,28 @@ def from_the_sentence(reader: Reader, formulas: Sequence[Row]) -> list[sympy.Rel
     return stated if is_meant else []
 
 
+def _at_every_index(reader: Reader, row: Row) -> Row:
+    """`W_{ij} = W_{ji}`, with i and j not declared."""
+    subscripts = (each for atom in walk(row) if isinstance(reader.meaning(atom), Array) for each in atom.sub)
+    letters = {each.text: each for each in subscripts if each.is_name and reader.resolve(each) is None}
+    sign, comma, colon = (TexAtom(text, row[0].token) for text in (r"\forall", ",", ":"))
+    return (sign, *joined(comma, ((each,) for each in letters.values())), colon, *row) if letters else row
+
+
 def _may_restrict(reader: Reader, row: Row) -> bool:
-    """A relation that is not read. An equation or a membership does so only if it gives a real a few values."""
-    at = find(row, ("=", r"\in"))
-    if not all(reader.resolve(atom) for atom in row if atom.is_name):
+    """A relation that is not read. Most equations and memberships only repeat a declaration."""
+    at = find(row, ("=", r"\in", r"\sim"))
+    if not at:
+        return all(reader.resolve(atom) for atom in row if atom.is_name)
+    name, members = reader.meaning(row[0]), row[at + 1 :]
+    if not (isinstance(name, Variable | Array) and members):
         return False
-    if at is None:
-        return True
-    name = reader.meaning(row[0]) if row[0].is_name else None
-    is_real = isinstance(name, Variable | Array) and name.declaration.kind is Kind.REAL
-    return is_real and find(row[at + 1 : at + 2], (r"\pm", r"\{")) is not None
+    if name.is_integer:
+        is_a_subset = isinstance(reader.meaning(members[0]), Array)
+        return is_a_subset or any(reader.is_integer(atom) and atom.text in "ijkl" for atom in walk(members))
+    is_a_half_line = members[0].font == "bb" and find(members[0].sub + members[0].sup, ("+", ">", r"\ge")) is not None
+    is_narrower = members[0].text in (r"\pm", r"\{") or (is_a_half_line and not name.declaration.bounds)
+    return name.declaration.kind is Kind.REAL and is_narrower
 
 
 def _flattened(row: Row) -> Iterator[TexAtom]:

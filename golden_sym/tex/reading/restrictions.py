@@ -12,7 +12,7 @@ from . import tensors
 from .atoms import Row, find, outside, split
 from .axes import axes_of
 from .choices import Fork
-from .clauses import Clause, is_a_whole_range
+from .clauses import Clause
 from .conditions import conditions
 from .naming import own_name
 from .reader import Reader
@@ -30,7 +30,8 @@ def within_its_range(
     stated = [_conditions(reader, row) for row in supposed]
     has_indices = any(each.is_integer for each in parameters.values())
     is_special = any(row[0].text == first.text and row[0].has_scripts and find(row, ["="]) for row in clause.supposed)
-    is_unread = any(found is None and not is_a_whole_range(row) for row, found in zip(supposed, stated, strict=True))
+    unread = (row for row, found in zip(supposed, stated, strict=True) if found is None)
+    is_unread = any(find(row, ("=", r"\in")) is None for row in unread)
     if (is_unread and has_indices) or is_special:
         reader.doubt(first, f"{name} is defined only under the condition in its sentence", _EDIT)
     stated += [_conditions(reader, row) for row in clause.conditions]
@@ -44,7 +45,12 @@ def within_its_range(
     fork = Fork(f"{name} has no value outside the range that line {first.token.line} states", _EDIT, first.token, True)
     if not (inside and reader.choices.departs(fork)):
         return body
-    return tensors.entrywise(lambda entry: nodes.Cases((entry, *inside)), body)
+    # A claim about a declared real is meant where it has a value, so there it only must not rest on the formula.
+    restricted = own & {name for each in inside for name in each.free_symbols}
+    is_implied = all(not each.is_integer and reader.names.knows(each.name) for each in restricted)
+    if is_implied and any(atom.text == first.text for row in clause.supposed for atom in row):
+        reader.doubt(first, f"the sentence gives {name} another value", _EDIT)
+    return tensors.entrywise(lambda entry: nodes.Cases((entry, *inside), *[(nodes.add(entry, 1),)] * is_implied), body)
 
 
 def _is_about(row: Row, parameters: Container[str]) -> bool:

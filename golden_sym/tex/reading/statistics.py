@@ -39,9 +39,9 @@ def read(reader: Reader, cursor: Cursor, atom: TexAtom) -> Value | None:
         atom = atom.but(sub=cursor.rest[1].sub, sup=cursor.rest[1].sup, primes=cursor.rest[1].primes)
     cursor.position += width
     cursor.take()
-    is_open = word == "E" and bracket.sup and (bracket.text == "(" or find(bracket.inside, SIGNS) is not None)
-    fix = "put brackets around the mean"
-    if is_open and reader.takes_first(bracket, "the mean of a power", "a power of the mean", fix):
+    if word == "E" and bracket.sup and (bracket.text == "(" or find(bracket.inside, SIGNS) is not None):
+        readings = "a power of the mean", "the mean of a power"
+        reader.refuse_unless_bold(bracket.ambiguous(*readings, fix="put brackets around the mean"))
         bracket = bracket.bare().but(parts=((bracket.but(text="("),),))
     value = _STATISTICS[word](reader, points.unprimed(atom), bracket)
     return with_powers(reader, value, atom.but(sub=()), bracket)

@@ -96,10 +96,11 @@ def comparisons(reader: Reader, row: Row) -> list[sympy.Rel]:
     if not signs:
         raise row[0].error(f"expected a condition such as i < j, not {shown(row)}")
     sides = [reader.scalar(side, signs[0]) for side in split(row, RELATIONS)]
-    count, fix = [sign.text for sign in signs].count(r"\ne"), "write each condition apart"
-    if count > 1 and reader.takes_first(signs[0], "that all differ", "that neighbours differ", fix):
-        if count < len(signs):
-            raise signs[0].error(f"cannot read {shown(row)}; {fix}")
+    if [sign.text for sign in signs].count(r"\ne") > 1:
+        error = signs[0].ambiguous("that all differ", "that neighbours differ", fix="write each condition apart")
+        if any(sign.text != r"\ne" for sign in signs):
+            raise error
+        reader.refuse_unless_bold(error)
         return [nodes.compare(one, "!=", other) for one, other in combinations(sides, 2)]
     return [nodes.compare(sides[at], RELATIONS[sign.text], sides[at + 1]) for at, sign in enumerate(signs)]
 

@@ -19,8 +19,9 @@ SENTENCE_END = re.compile("".join(f"(?<!{each})" for each in _ABBREVIATIONS) + r
 _BOUNDARY = re.compile(rf"{SENTENCE_END.pattern}|\n\s*\n|\\(begin|end|item|(sub)*section)\b|\\[\[\]]|\$\$")
 FULL_STOP = re.compile(r"\.(\s|\\[,;]|\\(label|end)\{[^{}]*\}|\\nonumber)*$")
 _GOES_ON = re.compile(r"\s*(\(?[a-z]|,|\Z)")
+_CONCLUDES = r"\b(which (?!holds|is (valid|true))|so that|and (so|hence|thus|therefore)\b)"
 _INLINE = re.compile(r"\$([^$]+)\$|\\\((.+?)\\\)", re.DOTALL)
-_RELATION = re.compile(r"\\not\s*=|[<>=≤≥≠∈]|\\(?:[lg]eq?(?:slant)?|[lg]t|neq?|ll|gg|to|in)\b")
+_RELATION = re.compile(r"\\not\s*=|[<>=≤≥≠∈]|\\(?:[lg]eq?(?:slant)?|[lg]t|neq?|ll|gg|to|in|notin|sim)\b")
 _EXCEPTS = re.compile(r"\b(unless|except|apart from|other than)\b[^$]*$", re.IGNORECASE)
 _OPPOSITES = {"=": r"\ne ", "<": r"\ge ", ">": r"\le ", r"\ne": "=", r"\le": ">", r"\ge": "<"}
 
@@ -35,7 +36,7 @@ def sentence_around(display: Display) -> list[str]:
     if (closing := _CLOSING.match(text, display.end)) and not FULL_STOP.search(display.written):
         after = _prose(text[closing.end() : closing.end() + _REACH])
         after = after.lstrip() if _GOES_ON.match(after) else after
-        boundary = _BOUNDARY.search(after)
+        boundary = re.search(f"{_BOUNDARY.pattern}|{_CONCLUDES}", after)
         parts.append(after[: boundary.start()] if boundary else after)
     return parts
 

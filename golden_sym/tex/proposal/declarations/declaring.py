@@ -98,8 +98,10 @@ class Declarer:
 
     def _function(self, name: str, head: str, uses: list[Occurrence]) -> str | None:
         lists = [use.arguments for use in uses if use.bracket]
-        inputs = self.evidence.inputs.get(name, [])
-        if names := self._named_arguments(lists[0], has_more=bool(inputs)):
+        # What one bracket holds in the place of another's argument is no further input.
+        listed = {stem(row[0]) for rows in lists for row in rows if len(row) == 1 and is_symbol(row[0])}
+        inputs = [each for each in self.evidence.inputs.get(name, []) if each not in listed]
+        if names := self._named_arguments(lists[0], has_more=bool(self.evidence.inputs.get(name))):
             sign = ", positive" * (name[0] in (*LAW_LETTERS, "Z") or any(use.within == "positive" for use in uses))
             return f"{head}: function of {', '.join(dict.fromkeys([*names, *inputs]))}{sign}"
         if len(lists) < len(uses):

@@ -28,7 +28,6 @@ class Bolder(Flag):
     ONE_SIZE = auto()  # axes of unknown length are all alike
     ARRAYS = auto()  # a Latin letter with no index is a vector or a matrix
     SPELLINGS = auto()  # what has the look of a doubtful spelling is taken in its likelier sense
-    OTHER_SENSE = auto()  # or in the other one
     APART = auto()  # a letter that is used in two ways is two names
     PARTS = auto()  # the value of a function is any number
     LARGE_PARTS = auto()  # and so is an average, a trace, a norm or a derivative

@@ -45,7 +45,7 @@ class Ranks:
         is_whole = any(use.is_bold or use.is_transposed or self._follows_an_array(use) for use in uses)
         is_whole |= Bolder.ARRAYS in self.bolder and self._may_be_an_array(name)
         is_a_matrix = "," in self.evidence.told(name, "shape", True) or self.evidence.told(name, "rank", True) == "2"
-        if Bolder.APART in self.bolder and not (is_whole or is_a_matrix):
+        if Bolder.APART in self.bolder and not (is_whole or (is_a_matrix and name[0].isupper())):
             return 0
         if shape := self.evidence.told(name, "shape", only_here=not is_whole):
             return shape.count(",") + 1

@@ -181,7 +181,7 @@ def name_defined(formula: PaperFormula) -> str | None:
         or _is_called_in(head, right)
     ):
         return None
-    if _is_a_statistic(head) and row[at].text == "=":
+    if _is_a_statistic(head) and row[at].text == "=" and not is_stated:
         return None
     if formula.is_inline and not is_stated and _only_gives_a_value(head, right):
         return None

@@ -14,7 +14,7 @@ from ...reading.indexing import WHOLE_AXIS, juxtaposed
 from ...reading.naming import raised_label, spellings
 from ...reading.slices import is_slice
 from ...reading.subsets import MEMBERSHIPS, without_last
-from ...vocabulary import DOTS, RELATIONS, SEPARATORS
+from ...vocabulary import DOTS, RELATIONS, SEPARATORS, SIGNS
 
 ONE_NAME = "one name"  # the label of an atom whose text is a whole name
 SUBSET = "a subset"  # the label of a set that does not hold every index
@@ -154,6 +154,8 @@ def summed_letters(sign: TexAtom) -> list[TexAtom]:
     lines = under[0].parts if len(under) == 1 and under[0].text == r"\substack" else [unwrapped(under)]
     if len(memberships := _memberships(sign)) > 1:
         lines = [part[:1] for part in memberships]
+    if compact(under) == r"i\simj":
+        return [under[0], under[2]]
     found = []
     for line in lines:
         sides = split(unwrapped(line[: find(line, ("=", *MEMBERSHIPS, ":", r"\sim"))]), RELATIONS)
@@ -268,7 +270,7 @@ class _Survey:
 
     def _bind(self, sign: TexAtom) -> None:
         atoms, found, under = summed_letters(sign), self.found, unwrapped(sign.sub, r"\{")
-        if find(under, ("<", ">", r"\le", r"\ge", r"\ne")) and len(atoms) > 1:
+        if find(under, ("<", ">", r"\le", r"\ge", r"\ne", r"\sim")) and len(atoms) > 1:
             atoms = [each for each in atoms if _index_name(each) not in found.free] or atoms
         at = find(under, ("=", r"\in"))
         values = under[at + 1 :] if at else ()
@@ -386,7 +388,7 @@ class _Survey:
         return use
 
     def _is_entry(self, atom: TexAtom, subscripts: list[Row]) -> bool:
-        letters = [part for piece in subscripts for part in piece if part.is_name]
+        letters = [part for piece in subscripts for part in piece[: 1 if is_offset(piece) else None] if part.is_name]
         is_array = stem(atom) in self.arrays
         are_indices = all(self._is_index(each) or (is_array and each.text in self.last) for each in letters)
         return are_indices and (bool(letters) or is_array)
@@ -415,6 +417,11 @@ class _Survey:
             and letter not in self.found.sizes
         )
         return inner is not raised or is_usual or is_replica or atom.font == "bold"
+
+
+def is_offset(script: Row) -> bool:
+    """`i + r`, whose r is an integer too."""
+    return len(script) == 3 and script[1].text in SIGNS and all(map(is_plain_letter, script[::2]))
 
 
 def _is_scripted(atom: TexAtom) -> bool:

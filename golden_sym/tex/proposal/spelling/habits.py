@@ -17,8 +17,9 @@ from ..paper.respelling import rows_in
 from ..paper.symbols import LAW_LETTERS, is_plain_letter, is_symbol
 from .flips import Flips
 from .parameters import ListedWeights
-from .ranges import partial_sets, rival_sets
+from .ranges import rival_sets
 from .samples import Samples, samples_in
+from .summed_sets import partial_sets
 from .vectors import MatrixLines, has_a_primed_form, matrices_in
 
 _COUNTERS = (*"ijklmnpKLMN", r"\ell", r"\mu", r"\nu")

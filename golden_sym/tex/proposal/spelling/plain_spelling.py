@@ -18,8 +18,8 @@ from ...vocabulary import GRIDS, SEPARATORS, SIGNS
 from ..paper.formulas import Outline, PaperFormula
 from ..paper.prose import hints
 from ..paper.respelling import as_one_name, each_atom, everywhere, rows_in, spelled_out, with_dots
-from ..paper.symbols import LAW_LETTERS, bound_letters, is_symbol, is_transposed, stem
-from . import labels, ranges, shorthands, vectors
+from ..paper.symbols import LAW_LETTERS, bound_letters, is_offset, is_symbol, is_transposed, stem
+from . import labels, listed_terms, ranges, shorthands, summed_sets, vectors
 from .habits import Habits, italic_runs
 from .samples import over_samples, with_raised_label_lowered
 
@@ -62,7 +62,7 @@ class _Speller:
             labels.with_arguments_as_labels,
             labels.with_pi_as_a_law,
             shorthands.with_the_law_of_a_mean,
-            ranges.with_all_replicas,
+            summed_sets.with_all_replicas,
             shorthands.with_slashed_derivatives,
             shorthands.with_transitions,
             shorthands.with_whole_arguments,
@@ -107,8 +107,12 @@ class _Speller:
     def whole(self) -> Row:
         habits, section = self.habits, self.formula.section
         row = ranges.with_entries_as_variables(ranges.with_spare_indices(habits.arrays[section], self.formula.row))
-        row = ranges.with_italic_states(everywhere(row, ranges.with_each_label))
-        row = ranges.with_subsets(habits.partial_sets[section], ranges.with_summed_vectors(ranges.with_bonds(row)))
+        row = summed_sets.with_italic_states(
+            everywhere(everywhere(row, listed_terms.with_each_label), listed_terms.with_a_product_of_sums)
+        )
+        row = summed_sets.with_subsets(
+            habits.partial_sets[section], summed_sets.with_summed_vectors(ranges.with_bonds(row))
+        )
         row = ranges.around_a_ring(habits.rings[section], row) if section in habits.rings else row
         row = everywhere(everywhere(row, self._plain), with_dots)
         row = vectors.with_bold_rows(each_atom(row, habits.lines.spelled_out))
@@ -180,7 +184,7 @@ class _Speller:
         return tuple(spelled)
 
     def _with_real_subscripts(self, row: Row) -> Row:
-        """`U_t` is `U(t)` where the formula for it takes t as a number."""
+        """`U_t` is `U(t)` where the formula for it takes t as a number. `H_s` is `H(s)` where s has entries."""
         spelled: list[TexAtom] = []
         for atom, before in zip(row, (None, *row), strict=False):
             if before and self._has_a_real_subscript(before) and atom.text == "(" and not (atom.gap or before.sup):
@@ -193,7 +197,9 @@ class _Speller:
 
     def _has_a_real_subscript(self, atom: TexAtom) -> bool:
         is_single = len(atom.sub) == 1 and is_symbol(atom) and self._is_free(atom)
-        return is_single and (atom.text, atom.sub[0].text) in self.habits.real_subscripts
+        state = compact(atom.sub) if atom.text in "HE" and compact(atom.sub) in ("s", "S", r"\sigma") else ""
+        is_of_a_state = state in self.habits.arrays[self.formula.section]
+        return is_single and (is_of_a_state or (atom.text, atom.sub[0].text) in self.habits.real_subscripts)
 
     def _with_calls(self, row: Row) -> Row:
         """`F[q]` is `F(q)` in a paper that defines such an F."""
@@ -251,7 +257,7 @@ class _Speller:
             and compact(atom.sup) in _RAISED_PAIRS
         ):
             return atom.but(sub=atom.sup, sup=())
-        if self.habits.has_upright_indices:
+        if self.habits.has_upright_indices or compact(atom.sub) == "ij":
             atom = atom.but(sub=tuple(letter for each in atom.sub for letter in _in_italics(each)))
         if self._spells_a_word(atom.sub) and is_symbol(atom):
             atom = atom.but(sub=as_word(atom.sub))
@@ -268,7 +274,7 @@ class _Speller:
         label = script if script.isdigit() and atom.text in self.numbered else _RAISED_LABELS.get(script)
         if atom.text in self.habits.layered[self.formula.section] and re.fullmatch(r"\(\d\)", script):
             label = script[1]
-        if len(script) == 1 and script in self.habits.only_raised[self.formula.section] and atom.text != "e":
+        if len(script) == 1 and script in self.habits.only_raised[self.formula.section] and atom.text.isupper():
             label = f"_{script}"
         if label == "inv" and atom.text not in ("g", "f", r"\phi", r"\sigma") or (label == "dagger" and not atom.sub):
             return atom
@@ -326,6 +332,8 @@ class _Speller:
 
     def _may_be_an_index(self, part: Row) -> bool:
         letters = [each for each in walk(part) if each.is_name]
+        if is_offset(part) and stem(part[0]) in self.indices:
+            return True
         is_slice = find(part, (":", "<", ">", r"\le", r"\ge", r"\setminus", r"\backslash", r"\cdot", "*")) is not None
         return is_slice or all(
             not each.is_upright and (stem(each) in self.indices or each.text == "N") for each in letters

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable
 from functools import partial
 from itertools import pairwise
 
 from ...reading.atoms import Row, TexAtom, compact, find, joined, split, unwrapped, walk
 from ...reading.clauses import LINKS
 from ...reading.derivatives import is_d
-from ...reading.subsets import MEMBERSHIPS, without_last
 from ...vocabulary import SIGNS
 from ..paper.respelling import as_a_factor, as_one_name, each_atom, everywhere, renamed, rows_in, template
 from ..paper.symbols import EXTREMES, LAW_LETTERS, SUBSET, USUAL_SPINS, bound_letters, is_symbol, stem, summed_letters
@@ -61,59 +60,6 @@ def with_plain_limits(sign: TexAtom) -> TexAtom:
     return sign.but(sub=sign.sub[2:]) if is_a_pair and sign.sup else sign
 
 
-def with_each_label(row: Row) -> Row:
-    """`\\sum_{p = \\pm} m_p` and `\\sum_{a = x, y} S_a`, term by term."""
-    for at, sign in reversed([*enumerate(row)]):
-        letter, labels = _labels(sign)
-        term = split(row[at + 1 :], (*SIGNS, *LINKS, ","))[0]
-        scripts = sum(compact(script) == letter for atom in walk(term) for script in (atom.sub, atom.sup))
-        if labels and 0 < scripts == sum(atom.text == letter for atom in walk(term)):
-            terms = (each_atom(term, partial(_with_label, letter, label)) for label in labels)
-            row = (*row[:at], as_a_factor(joined(TexAtom("+", sign.token), terms), sign), *row[at + 1 + len(term) :])
-    return row
-
-
-def _labels(sign: TexAtom) -> tuple[str, list[str]]:
-    if sign.text != r"\sum" or not sign.sub or sign.sup:
-        return "", []
-    letter, values = compact(sign.sub[:1]), compact(unwrapped(sign.sub[2:], r"\{"))
-    if r"\pm" in (letter, values) or values in ("+,-", "-,+"):
-        return letter, ["+", "-"]
-    return letter, values.split(",") if re.fullmatch("[A-Za-z](,[A-Za-z])+", values) and sign.sub[1].text in (
-        "=",
-        r"\in",
-    ) else []
-
-
-def _with_label(letter: str, label: str, atom: TexAtom) -> TexAtom:
-    def put(script: Row) -> Row:
-        return (TexAtom(label, atom.token),) if compact(script) == letter else script
-
-    return atom.but(sub=put(atom.sub), sup=put(atom.sup))
-
-
-def with_all_replicas(row: Row) -> Row:
-    """`\\sum_{\\{s^a\\}}` is over all of s, unless a sign before it binds a."""
-    spelled: list[TexAtom] = []
-    for atom in row:
-        members = unwrapped(atom.sub, r"\{") if atom.text in (r"\sum", "Tr") else ()
-        is_of_replicas = members is not atom.sub and len(members) == len(members[0].sup if members else ()) == 1
-        if is_of_replicas and is_symbol(replica := members[0].sup[0]):
-            is_one = stem(replica) in bound_letters(split(tuple(spelled), LINKS)[-1])
-            atom = atom.but(sub=members if is_one else (atom.sub[0].but(parts=((members[0].bare(),),)),))
-        spelled.append(atom)
-    return tuple(spelled)
-
-
-def with_italic_states(formula: Row) -> Row:
-    """The s of `\\sum_{\\rm s \\in S}`."""
-
-    def italic(atom: TexAtom) -> TexAtom:
-        return atom.but(font="") if atom.font == "roman" and atom.text in ("s", "v", "h", "x", "S") else atom
-
-    return each_atom(formula, lambda sign: sign.but(sub=tuple(map(italic, sign.sub))) if sign.text == r"\sum" else sign)
-
-
 def with_bonds(formula: Row) -> Row:
     """`\\sum_{\\langle x, y \\rangle}`, with the comma that would make an inner product left out."""
 
@@ -125,38 +71,6 @@ def with_bonds(formula: Row) -> Row:
         return sign.but(sub=(pair.but(parts=(pair.inside[::2],)),)) if is_a_bond else sign
 
     return each_atom(formula, plain)
-
-
-def with_summed_vectors(formula: Row) -> Row:
-    """In `\\sum_{\\mathbf h_k \\in \\{0, 1\\}^m}`, the k only numbers the terms."""
-    signs = (atom for atom in walk(formula) if atom.text == r"\sum" and compact(atom.sub[1:2]) == r"\in")
-    vectors = (
-        sign.sub[0] for sign in signs if sign.sub[0].font == "bold" and len(sign.sub[0].sub) == 1 and sign.sub[-1].sup
-    )
-    numbered = {compact((each,)) for each in vectors if compact(each.sub) not in bound_letters(formula)}
-
-    def plain(atom: TexAtom) -> TexAtom:
-        return atom.but(sub=()) if atom.font == "bold" and compact((atom.but(sup=()),)) in numbered else atom
-
-    return each_atom(formula, plain) if numbered else formula
-
-
-def _memberships(row: Row) -> Iterator[tuple[TexAtom, TexAtom]]:
-    """The sign of each `i \\in S` and `i \\notin S` under a sum or a product, with the set."""
-    for sign in (atom for atom in walk(row) if atom.text in (r"\sum", r"\prod")):
-        line = without_last(sign.sub)[0]
-        if len(line) == 3 and line[1].text in MEMBERSHIPS and compact(line[:1]) in _IMPLIED and is_symbol(line[2]):
-            yield line[1], line[2]
-
-
-def partial_sets(row: Row) -> set[str]:
-    """Those that some index is outside of."""
-    return {compact((members,)) for sign, members in _memberships(row) if sign.text == r"\notin"}
-
-
-def with_subsets(subsets: Container[str], formula: Row) -> Row:
-    own = {members for _, members in _memberships(formula) if compact((members,)) in subsets}
-    return each_atom(formula, lambda atom: atom.but(label=SUBSET) if atom in own else atom) if own else formula
 
 
 def over_plain_range(formula: Row, subsets: Container[str], sign: TexAtom) -> TexAtom:

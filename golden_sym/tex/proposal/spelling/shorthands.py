@@ -9,6 +9,7 @@ from itertools import pairwise, takewhile
 from ...reading.atoms import BRACKETS, Row, TexAtom, compact, find, joined, split, unwrapped, walk
 from ...reading.clauses import LINKS
 from ...reading.derivatives import is_d, is_leibniz
+from ...reading.functions import is_builtin_word
 from ...reading.usage import holds_arguments
 from ...vocabulary import DOTS, EVALUATED, RELATIONS, SEPARATORS, SIGNS
 from ..paper.respelling import as_a_factor, each_atom
@@ -16,10 +17,16 @@ from ..paper.symbols import LAW_LETTERS, is_symbol
 
 
 def without_idle_braces(row: Row) -> Row:
-    """Braces print as nothing."""
-    return tuple(
-        each for atom in row for each in (atom.inside if atom.text == "{" and not atom.has_scripts else (atom,))
-    )
+    """Braces print as nothing. After a function, as in `\\ln{1 + x}`, they are meant to hold its argument."""
+    spelled: list[TexAtom] = []
+    for atom in row:
+        if atom.text != "{" or atom.has_scripts:
+            spelled.append(atom)
+        elif atom.inside and spelled and is_builtin_word(spelled[-1].text.removeprefix("\\")):
+            spelled.append(atom.but(text="("))
+        else:
+            spelled += atom.inside
+    return tuple(spelled)
 
 
 def with_plain_constant(atom: TexAtom) -> TexAtom:

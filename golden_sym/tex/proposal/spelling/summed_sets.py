@@ -1,0 +1,71 @@
+"""The states and the subsets that stand under a sum."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterator
+
+from ...reading.atoms import Row, TexAtom, compact, split, unwrapped, walk
+from ...reading.clauses import LINKS
+from ...reading.subsets import MEMBERSHIPS, without_last
+from ..paper.respelling import each_atom
+from ..paper.symbols import (
+    SUBSET,
+    USUAL_INDICES,
+    bound_letters,
+    is_symbol,
+    stem,
+)
+
+
+def with_all_replicas(row: Row) -> Row:
+    """`\\sum_{\\{s^a\\}}` is over all of s, unless a sign before it binds a."""
+    spelled: list[TexAtom] = []
+    for atom in row:
+        members = unwrapped(atom.sub, r"\{") if atom.text in (r"\sum", "Tr") else ()
+        is_of_replicas = members is not atom.sub and len(members) == len(members[0].sup if members else ()) == 1
+        if is_of_replicas and is_symbol(replica := members[0].sup[0]):
+            is_one = stem(replica) in bound_letters(split(tuple(spelled), LINKS)[-1])
+            atom = atom.but(sub=members if is_one else (atom.sub[0].but(parts=((members[0].bare(),),)),))
+        spelled.append(atom)
+    return tuple(spelled)
+
+
+def with_italic_states(formula: Row) -> Row:
+    """The s of `\\sum_{\\rm s \\in S}`."""
+
+    def italic(atom: TexAtom) -> TexAtom:
+        return atom.but(font="") if atom.font == "roman" and atom.text in ("s", "v", "h", "x", "S") else atom
+
+    return each_atom(formula, lambda sign: sign.but(sub=tuple(map(italic, sign.sub))) if sign.text == r"\sum" else sign)
+
+
+def with_summed_vectors(formula: Row) -> Row:
+    """In `\\sum_{\\mathbf h_k \\in \\{0, 1\\}^m}`, the k only numbers the terms."""
+    signs = (atom for atom in walk(formula) if atom.text == r"\sum" and compact(atom.sub[1:2]) == r"\in")
+    vectors = (
+        sign.sub[0] for sign in signs if sign.sub[0].font == "bold" and len(sign.sub[0].sub) == 1 and sign.sub[-1].sup
+    )
+    numbered = {compact((each,)) for each in vectors if compact(each.sub) not in bound_letters(formula)}
+
+    def plain(atom: TexAtom) -> TexAtom:
+        return atom.but(sub=()) if atom.font == "bold" and compact((atom.but(sup=()),)) in numbered else atom
+
+    return each_atom(formula, plain) if numbered else formula
+
+
+def _memberships(row: Row) -> Iterator[tuple[TexAtom, TexAtom]]:
+    """The sign of each `i \\in S` and `i \\notin S` under a sum or a product, with the set."""
+    for sign in (atom for atom in walk(row) if atom.text in (r"\sum", r"\prod")):
+        line = without_last(sign.sub)[0]
+        if len(line) == 3 and line[1].text in MEMBERSHIPS and stem(line[0]) in USUAL_INDICES and is_symbol(line[2]):
+            yield line[1], line[2]
+
+
+def partial_sets(row: Row) -> set[str]:
+    """Those that some index is outside of."""
+    return {compact((members,)) for sign, members in _memberships(row) if sign.text == r"\notin"}
+
+
+def with_subsets(subsets: Container[str], formula: Row) -> Row:
+    own = {members for _, members in _memberships(formula) if compact((members,)) in subsets}
+    return each_atom(formula, lambda atom: atom.but(label=SUBSET) if atom in own else atom) if own else formula
