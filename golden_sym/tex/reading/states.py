@@ -216,11 +216,11 @@ def read(reader: Reader, cursor: Cursor, sign: TexAtom) -> Value | None:
 
 
 def traced(reader: Reader, body: sympy.Expr, sign: TexAtom) -> sympy.Expr:
-    """Tr of a number is the sum over the one vector of states that it reads."""
+    """Tr of a number is the sum over the one array of states that it reads."""
     written, edit = write_out(body), f"name the states, as in {sign.bare()}_s"
     two_valued = (name for name in declared_in(written) if name.declaration.kind in STATE_VALUES)
     names = [name for name in two_valued if name in written.free_symbols and not name.declaration.zero_diagonal]
-    if len(names) != 1 or len(names[0].declaration.shape) != 1:
+    if len(names) != 1 or not names[0].declaration.shape:
         raise sign.error(f"a trace needs a square matrix or one vector of states; {edit}")
     sites = {index for entry in written.atoms(Entry) if entry.array == names[0] for index in entry.indices}
     named = [index for index in sites if index.free_symbols <= written.free_symbols]

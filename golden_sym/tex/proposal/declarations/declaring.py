@@ -173,7 +173,7 @@ class Declarer:
 
     def _is_traced(self, name: str) -> bool:
         atoms = (atom for formula in self.evidence.surveyed for atom in walk(formula.row))
-        return name in _USUALLY_SPINS and any(atom.text.lower() == "tr" for atom in atoms) and self.ranks.of(name) == 1
+        return name in _USUALLY_SPINS and any(atom.text.lower() == "tr" for atom in atoms) and self.ranks.of(name) > 0
 
     def _usual_values(self, name: str, uses: list[Occurrence]) -> str:
         if name in LAW_LETTERS and self.ranks.of(name) == 1 and not any(use.is_bold for use in uses):

@@ -6,6 +6,8 @@ import re
 from collections.abc import Hashable, Mapping
 from itertools import chain, count
 
+from ...reading.atoms import compact
+from ...reading.indexing import WHOLE_AXIS
 from ..paper.formulas import PaperFormula
 from ..paper.symbols import Index, Occurrence, is_symbol, stem
 from .evidence import SIZE_LETTERS, Bolder, Evidence
@@ -68,6 +70,10 @@ class Lengths:
                     self.axes.join((use.name, place), self.axis(formula, index))
                 if use.name == "delta" and len(use.indices) == 2:
                     self.axes.join(("delta", 0), ("delta", 1))
+                if use.after and compact(use.after.atom.sub[-1:]) in WHOLE_AXIS and not use.indices:
+                    self.axes.join((use.after.name, 1), (use.name, 0))
+                if use.after and compact(use.atom.sub[:1]) in WHOLE_AXIS and use.after.is_transposed:
+                    self.axes.join((use.name, 0), (use.after.name, 0))
                 if use.after and len(use.indices) < self.ranks.of(use.name) and self.ranks.is_whole(use.after):
                     self.axes.join(self._edge(use.after, is_left=False), self._edge(use, is_left=True))
 

@@ -44,9 +44,14 @@ class Ranks:
     def _rank_without_indices(self, name: str, uses: list[Occurrence]) -> int:
         is_whole = any(use.is_bold or use.is_transposed or self._follows_an_array(use) for use in uses)
         is_whole |= Bolder.ARRAYS in self.bolder and self._may_be_an_array(name)
-        is_a_matrix = "," in self.evidence.told(name, "shape", True) or self.evidence.told(name, "rank", True) == "2"
-        if Bolder.APART in self.bolder and not (is_whole or (is_a_matrix and name[0].isupper())):
+        # As numbers, two matrices would commute.
+        are_matrices = self._is_called_a_matrix(name) and any(
+            map(self._may_be_a_matrix, self.evidence.uses.keys() - {name})
+        )
+        if Bolder.APART in self.bolder and not (is_whole or are_matrices):
             return 0
+        if any(self._is_between_vectors(use) for use in uses):
+            return 2
         if shape := self.evidence.told(name, "shape", only_here=not is_whole):
             return shape.count(",") + 1
         if told := self.evidence.told(name, "rank", only_here=True):
@@ -55,6 +60,19 @@ class Ranks:
             return usual
         is_capital = name[0].isupper() and name not in self.evidence.summed
         return (2 if is_capital else 1) if is_whole else 0
+
+    def _is_called_a_matrix(self, name: str) -> bool:
+        return "," in self.evidence.told(name, "shape", True) or self.evidence.told(name, "rank", True) == "2"
+
+    def _may_be_a_matrix(self, name: str) -> bool:
+        is_bare = any(not use.indices and use.within != "states" for use in self.evidence.uses[name])
+        return is_bare and (self._is_called_a_matrix(name) or (name.isupper() and name not in (*SIZE_LETTERS, *"TZ")))
+
+    def _is_between_vectors(self, use: Occurrence) -> bool:
+        """The w of `s^T w s`."""
+        followers = (each for listed in self.evidence.uses.values() for each in listed if each.after is use)
+        is_after_a_row = use.after is not None and use.after.is_transposed and use.after.name[0].islower()
+        return is_after_a_row and use.name == "w" and any(not (each.indices or each.bracket) for each in followers)
 
     def _may_be_an_array(self, name: str) -> bool:
         evidence = self.evidence

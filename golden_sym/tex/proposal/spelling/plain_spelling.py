@@ -74,6 +74,7 @@ class _Speller:
             self._with_calls,
             self._with_disorder,
             ranges.with_double_sums,
+            ranges.with_one_entry_integrated,
             ranges.with_sum_indices,
             *([ranges.with_gaussian_measures] if habits.has_gaussian_measures else []),
             shorthands.with_logged_laws,

@@ -11,8 +11,9 @@ from itertools import pairwise
 from ...reading.atoms import Row, TexAtom, compact, find, joined, split, unwrapped, walk
 from ...reading.clauses import LINKS
 from ...reading.derivatives import is_d
+from ...reading.indexing import juxtaposed
 from ...vocabulary import SIGNS
-from ..paper.respelling import as_a_factor, as_one_name, each_atom, everywhere, renamed, rows_in, template
+from ..paper.respelling import as_a_factor, as_one_name, each_atom, everywhere, renamed, rows_in, spelled_out, template
 from ..paper.symbols import EXTREMES, LAW_LETTERS, SUBSET, USUAL_SPINS, bound_letters, is_symbol, stem, summed_letters
 
 _IMPLIED = (*"ijkl", r"\mu", r"\nu")
@@ -218,6 +219,21 @@ def with_entries_as_variables(formula: Row) -> Row:
         return as_one_name(atom.but(sub=()), f"{stem(atom)}_ij") if compact((atom.but(sup=()),)) in entries else atom
 
     return each_atom(formula, named) if entries else formula
+
+
+def with_one_entry_integrated(row: Row) -> Row:
+    """In `\\prod_{a<b} \\int dq_{ab} f(q_{ab})`, each integral has a variable of its own."""
+    for at in (at for at, atom in enumerate(row) if atom.text == r"\int"):
+        term = split(row[at:], (*SIGNS, *LINKS))[0]
+        entry = next((after for sign, after in pairwise(term) if is_d(sign)), None)
+        if entry and is_symbol(entry) and len(juxtaposed(entry.sub)) == 2 and find(term, [r"\prod"]) is None:
+            row = (*row[:at], *each_atom(term, partial(_as_a_variable, entry)), *row[at + len(term) :])
+    return row
+
+
+def _as_a_variable(entry: TexAtom, atom: TexAtom) -> TexAtom:
+    is_it = compact((atom.but(sup=()),)) == compact((entry,))
+    return as_one_name(atom.but(sub=()), f"{stem(entry)}_{spelled_out(entry.sub)}") if is_it else atom
 
 
 def around_a_ring(size: TexAtom, formula: Row) -> Row:
