@@ -56,6 +56,8 @@ LATER = r"[d0: w = a^2] \section{Next} [c: 2w = 2a^3] We now define [d: w = a^3]
         ("For $x>0$ we have / $|x| + x = 2x$.", "x: real; claim at p.tex:2", "unknown"),
         ("[c: x^n = x^m x^m]", "x: positive; m: real; read $n$ as $2m$; claim at c", "proved"),
         (r"[c: \frac1c = \frac{2}{4a}]", "a: positive; read $c$ as $2a$; claim at c", "proved"),
+        (r"[c: \det A = 1]", r"read $A$ as $\begin{pmatrix} 1 & 2 \\ 0 & 1 \end{pmatrix}$; claim at c", "proved"),
+        (r"[c: 2\#_n = 2n]", r"n: size; read $\#_n$ as $n$; claim at c", "proved"),
         ("[c: 2c = 6]", "read $c$ as $3$; claim at c", "proved"),
         ("[c: 2w = 4c]", "a: real; read $c$ as $a$; define $w = 2c$; claim at c", "proved"),
         (r"\def\k{2} Let $w = \k a$. \def\k{1} / [c: 2w = 4a]", "a: real; define at p.tex:1; claim at c", "proved"),

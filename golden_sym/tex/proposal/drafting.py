@@ -195,7 +195,7 @@ class Drafter:
             self.known.restatements.setdefault(earlier, []).append(formula.ends())
 
     def _is_defined(self, formula: PaperFormula) -> bool:
-        return self.known.definition(stem(formula.row[0]), formula) is not None
+        return formula.row[0].is_name and self.known.definition(stem(formula.row[0]), formula) is not None
 
     def _define(self, name: str, formula: PaperFormula) -> None:
         self.known.definitions.setdefault(name, []).append(formula)

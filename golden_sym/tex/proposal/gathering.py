@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence, Set
+from itertools import chain
 
 from ...language.errors import InputError
 from ..reading.atoms import Row, outside, split, walk
@@ -197,13 +198,34 @@ class Gathering:
             found = self._definition_for(name, user)
             if found is None or found.position == self.formula.position:
                 continue
-            if use and not (self.known.is_firm(found) or self._may_mean(use, name, found)):
+            if use and use.atom.text in LAW_LETTERS and not self.known.is_firm(found):
+                found = self._law_for(use, name, found)
+            if found is None or (use and not (self.known.is_firm(found) or self._may_mean(use, name, found))):
                 continue
             if not self._is_dropped(name, found):
                 self.use_definition(name, found)
                 return
             self.dropped[name] = found
         self._find_given(names, user)
+
+    def _law_for(self, use: Occurrence, name: str, latest: PaperFormula) -> PaperFormula | None:
+        """One letter serves for many laws. That of `p(a | b)` says nothing where a does not stand."""
+        listed = {
+            stem(atom)
+            for each in self.uses
+            if each.name == use.name
+            for row in each.arguments
+            for atom in row[:1]
+            if atom.is_name
+        }
+
+        def may_be_meant(law: PaperFormula) -> bool:
+            own, *given = split(law.row[1].inside, [r"\mid"]) if arguments(law) else [()]
+            return not (given and listed) or any(stem(atom) in listed for atom in own if atom.is_name)
+
+        earlier = [each for each in self.known.definitions.get(name, []) if each.position < latest.position]
+        here = (each for each in reversed(earlier) if each.section == self.formula.section and each not in self.opaque)
+        return next(filter(may_be_meant, chain([latest], here)), None)
 
     def _is_dropped(self, name: str, definition: PaperFormula) -> bool:
         flags = Bolder.NO_DEFINITIONS | (Bolder.ANY_AVERAGE if name.startswith(AVERAGE) else Bolder.NONE)

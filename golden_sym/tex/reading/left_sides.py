@@ -104,7 +104,7 @@ def _named(atom: TexAtom, formula: Row, names: Names | None) -> LeftSide:
         if _is_a_label(script, letters, used):
             continue
         meanings = _meanings(letters, names)
-        if atom.text in LAWS and slot == "sub" and compact(script).isupper() and not any(meanings):
+        if slot == "sub" and not any(meanings) and _tells_laws_apart(atom, formula):
             continue
         if slot == "sub" and all(map(_is_parameter, meanings)):
             lowered, atom = tuple(meanings), atom.but(sub=())
@@ -116,6 +116,13 @@ def _named(atom: TexAtom, formula: Row, names: Names | None) -> LeftSide:
     if shifts and names and names.knows(own_name(atom)):
         raise atom.error(f"{own_name(atom)} is already declared or defined, so this is an update and no definition")
     return LeftSide(own_name(atom), scripts, [], lowered, tuple(shifts))
+
+
+def _tells_laws_apart(head: TexAtom, formula: Row) -> bool:
+    """As the A does in `p_A = p^*_A/Z_A` and `Z_A = \\sum_x p^*_A(x)`."""
+    label = compact(head.sub)
+    is_of_a_law = any(atom.text in LAWS and compact(atom.sub) == label for atom in (head, *walk(formula)))
+    return label.isupper() and head.text in (*LAWS, "Z") and is_of_a_law
 
 
 def _is_shifted(script: Row, used: set[str]) -> bool:

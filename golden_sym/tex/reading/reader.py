@@ -263,7 +263,10 @@ class Reader:
         if text in GRIDS:
             return cases.by_cases(self, atom) if text == CASES else matrices.written_out(self, atom)
         if text == r"\frac":
-            top, bottom = self.value(atom.parts[0], atom), self.scalar(atom.parts[1], atom)
+            top, bottom = self.value(atom.parts[0], atom), self.value(atom.parts[1], atom)
+            if self.names.notation.is_bold and tensors.describe(top) == tensors.describe(bottom) == "a vector":
+                return matrices.entry_by_entry(top, tensors.entrywise(lambda entry: nodes.power(entry, -1), bottom))
+            bottom = self.as_number(bottom, atom.parts[1][0])
             return tensors.entrywise(lambda entry: nodes.divide(entry, bottom), top)
         if text in ("0", "1") and atom.font in ("bold", "bb"):
             return tensors.ONES if text == "1" else tensors.ZEROS

@@ -147,6 +147,7 @@ class Declarer:
         return ""
 
     def _values(self, name: str) -> str:
+        is_summed = any(name + copy in self.evidence.summed for copy in ("", "hat", "tilde"))
         name = name.removesuffix("prime").removesuffix(SAMPLED)
         if self.evidence.told(name, "law", only_here=True):
             return "real"
@@ -156,7 +157,7 @@ class Declarer:
         told = told or ("spin" if word and name == "xi" and self.evidence.paper.mentions(SPEAKS_OF_SPINS) else word)
         if told in ("bit", "spin") and any(name in symbols.moving for symbols in self.evidence.surveyed.values()):
             return "real"
-        is_summed, is_variate = name in self.evidence.summed, name in self.evidence.variates
+        is_summed, is_variate = is_summed or name in self.evidence.summed, name in self.evidence.variates
         if (is_summed or self._is_traced(name) or (is_variate and is_state)) and told not in ("bit", "spin"):
             return "spin" if name in _USUALLY_SPINS else "bit"
         if not told and self.ranks.of(name) and name in USUAL_SPINS and self._is_said_to_be_a_spin(name):

@@ -11,7 +11,7 @@ from ...reading.atoms import find
 from ...reading.usage import is_needless, starts_as_factor
 from ..paper.formulas import PaperFormula
 from ..paper.knowledge import Knowledge
-from ..paper.prose import SPEAKS_OF_NO_DIAGONAL, SPEAKS_OF_SYMMETRY
+from ..paper.prose import SPEAKS_OF_HIDDEN_UNITS, SPEAKS_OF_NO_DIAGONAL, SPEAKS_OF_SYMMETRY
 from ..paper.symbols import LAW_LETTERS, ONE_NAME, WEIGHTS, Occurrence, Symbols, is_transposed
 from ..spelling.densities import countable
 from .random_variables import laws_in
@@ -107,15 +107,17 @@ class Evidence:
             return []
         if any(name in listed for listed in self.inputs.values()):
             return []  # A function is declared only of entries that are free.
+        if self._joins_two_layers(name):
+            return []
         told = [self.told(name, aspect) for aspect in ("definite", "symmetric", "hollow")]
-        if Bolder.STRUCTURED in self.bolder and name in (*WEIGHTS, "T", "Q") and self._is_square(name):
+        if Bolder.STRUCTURED in self.bolder and name in (*WEIGHTS, "T", "Q"):
             told += [text for pattern, text in _STRUCTURES.items() if self.paper.mentions(pattern)]
         found = [each for each in dict.fromkeys(told) if each]
         return found[:1] if self.told(name, "definite") else found
 
-    def _is_square(self, name: str) -> bool:
-        """Not so the weights between two layers."""
-        return not ({"v", "h"} <= self.uses.keys() and name != "J")
+    def _joins_two_layers(self, name: str) -> bool:
+        """What the paper says of its other weights does not hold for these."""
+        return name in ("W", "w") and "v" in self.uses and self.paper.mentions(SPEAKS_OF_HIDDEN_UNITS)
 
     def is_applied(self, use: Occurrence) -> bool:
         bracket = use.bracket

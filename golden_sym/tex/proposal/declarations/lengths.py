@@ -13,7 +13,7 @@ from ..paper.symbols import Index, Occurrence, is_symbol, stem
 from .evidence import SIZE_LETTERS, Bolder, Evidence
 from .ranks import Ranks
 
-_COPY = re.compile(r"(prime|tilde|dot)$")
+_COPY = re.compile(r"(prime|tilde|hat|dot)$")
 
 
 class _Axes:

@@ -12,7 +12,7 @@ from ....language.errors import InputError
 from ....language.syntax import parse_tree
 from ...reading.atoms import find
 from ...reading.layout import layout
-from ...source.tokens import TexFile, Token, moved, tokenize
+from ...source.tokens import TexFile, Token
 from .anchors import anchor, anchored
 from .chains import CUTS
 from .formulas import Outline, PaperFormula
@@ -20,6 +20,7 @@ from .notes import DEFINE_AT, FormulaRole, Given, Notes
 from .outlining import in_line, only_statement
 from .places import place_in
 from .rereading import Rereading
+from .respelling import formula_tokens
 from .sorting import name_defined
 
 _MARKER = re.compile(r"(?P<role>define|skip|claim(\s+(constant|proportional)\s+in\s+\S+)?)\s+at\s+(?P<anchor>.+)", re.I)
@@ -50,10 +51,10 @@ def rereadings_in(path: str) -> list[Rereading]:
     found = []
     for line in _lines(path):
         if parts := _READ.fullmatch(line.text):
-            written, meant = (re.findall(r"#\s*(.?)", each) for each in parts.group(1, 2))
+            written, meant = (re.findall(r"(?<!\\)#\s*(.?)", each) for each in parts.group(1, 2))
             if not set(meant) <= set(written) <= set("123456789") or len(set(written)) < len(written):
                 raise line.place.error("a blank is #1 to #9, and stands once in the formula after `read`")
-            old, new = (moved(tokenize(each), line.place) for each in parts.group(1, 2))
+            old, new = (formula_tokens(each, line.place) for each in parts.group(1, 2))
             found.append(Rereading(old, new, parts[3] or "", line.place, "" if line.is_firm else _UNCONFIRMED))
     return found
 

@@ -17,13 +17,13 @@ from ...reading.paper import Layout, display_layout
 from ...source.displays import Display, Waypoint
 from ...source.scanning import Scanner
 from ...source.sentences import FULL_STOP, SENTENCE_END, hypotheses_around
-from ...source.tokens import TexFile, Token, moved, tokenize
+from ...source.tokens import TexFile, Token, tokenize
 from .chains import stretches, with_each_sign
 from .formulas import Outline, PaperFormula
 from .mending import usual_meanings, with_bracket_mended
 from .prose import INLINE, hints, hints_in_words
 from .rereading import Rereading, reread
-from .respelling import with_words
+from .respelling import formula_tokens, with_words
 
 _HEADING = re.compile(r"\\(?:chapter|section)\*?\s*[\[{]")
 _COMMENT = re.compile(r"(?<!\\)%[^\n]*")
@@ -40,7 +40,7 @@ def outline(path: str | os.PathLike[str], rereadings: Sequence[Rereading] = ()) 
 
 def in_line(paper: Outline, written: str, place: Token) -> Display:
     """With the edits of the user."""
-    display = Display("$", place, paper.macros.expand_all(moved(tokenize(written), place)), written=written)
+    display = Display("$", place, paper.macros.expand_all(formula_tokens(written, place)), written=written)
     return reread(display, paper.rereadings, paper.macros)
 
 

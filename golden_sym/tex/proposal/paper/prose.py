@@ -11,12 +11,14 @@ from ...reading.naming import spellings
 from ...vocabulary import DOTS
 from .symbols import USUAL_INDICES, WEIGHTS, is_symbol, stated_values, stem
 
-INLINE = re.compile(r"(?<![\\$])\$((?:\\.|[^$\\]){1,400})\$|\\\((.{1,400}?)\\\)", re.DOTALL)
+INLINE = re.compile(r"(?:(?<![\\$])|(?<=\\\\))\$((?:\\.|[^$\\]){1,400})\$|\\\((.{1,400}?)\\\)", re.DOTALL)
 SPEAKS_OF_SPINS = re.compile(r"\bIsing|\b[Ss]pins?\b|\\pm ?1\b|\$\+1\$[^.]{1,40}\$-1\$")
+SPEAKS_OF_HIDDEN_UNITS = re.compile(r"hidden|latent", re.IGNORECASE)
 SPEAKS_OF_SYMMETRY = re.compile(r"(?<![a-z-])symmetric", re.IGNORECASE)
 SPEAKS_OF_NO_DIAGONAL = re.compile(
     r"zero.{0,12}diagonal|diagonal.{0,20}zero|no self|to itself|_\{ii\}\s*=\s*0", re.IGNORECASE
 )
+_FOREIGN = "foreign", "an operator or a complex number"
 _WORDS = {
     r"(?<![a-z-])symmetric": ("symmetric", "symmetric"),
     r"positive[ -]definite|covariance matrix": ("definite", "positive definite"),
@@ -24,17 +26,21 @@ _WORDS = {
     r"(zero|vanishing|null) diagonal|no self-?\s?(connection|coupling|interaction)": ("hollow", "zero diagonal"),
     r"\bbinary|\bbits?\b": ("word", "bit"),
     r"\b(ising )?spins?\b(?![ -]glass)": ("word", "spin"),
-    r"\bpositive\b(?![ -](semi|def))|temperature|variance|standard deviation": ("values", "positive"),
+    r"\bpositive\b(?![ -](semi|def|phase|grad|stat|term|part))|temperature|variance|standard deviation": (
+        "values",
+        "positive",
+    ),
     r"non-?negative": ("values", "nonnegative"),
     r"\bsubsets?\b|\bbatch|neighbo": ("subset", "subset"),
     r"(magnetic|external) field": ("field", "field"),
-    r"sigmoid|logistic": ("function", "sigmoid"),
-    r"hyperbolic|\btanh|relu|rectif|softplus|softmax|potential": ("other function", "other function"),
+    r"(?<!a )sigmoid|logistic": ("function", "sigmoid"),
+    r"hyperbolic|\btanh|relu|rectif|softplus|softmax|potential|langevin": ("other function", "other function"),
     r"\brandom|\bnoise|fluctuat": ("random", "random"),
     r"standard (normal|gaussian)": ("law", "normal"),
     r"\bmatri(x|ces)": ("rank", "2"),
     r"\bvectors?\b": ("rank", "1"),
-    r"\boperators?\b|\bcomplex\b|imaginary": ("foreign", "an operator or a complex number"),
+    r"(?<!transition )\boperators?\b|imaginary": _FOREIGN,
+    r"\bcomplex\b(?![ -](?!num|val|var|conj|plane|param|field|ampl|matri|vec)[a-z])": _FOREIGN,
 }
 _WEIGHTS = r"(weights|couplings|synapses|connections|interactions|(weight|coupling|synaptic) matrix)"
 _OF_THE_WEIGHTS = {

@@ -67,6 +67,13 @@ def renamed(row: Row, letters: Mapping[str, str]) -> Row:
     return each_atom(row, lambda atom: atom.but(text=letters.get(atom.text, atom.text)))
 
 
+def formula_tokens(text: str, place: Token) -> list[Token]:
+    pieces = enumerate(_ENVIRONMENT.split(text))
+    return moved(
+        [token for at, piece in pieces for token in (place.respelled(piece) if at % 2 else tokenize(piece))], place
+    )
+
+
 def template(text: str, near: TexAtom, **blanks: Row) -> Row:
     """The formula, with each blank such as `\\mathrm{body}` filled in. Scripts on a blank go to its last atom."""
 
@@ -76,9 +83,7 @@ def template(text: str, near: TexAtom, **blanks: Row) -> Row:
     def _is_blank(atom: TexAtom) -> bool:
         return atom.is_upright and atom.text in blanks
 
-    pieces = enumerate(_ENVIRONMENT.split(text))
-    tokens = [token for at, piece in pieces for token in (near.token.respelled(piece) if at % 2 else tokenize(piece))]
-    first, *rest = everywhere(layout(moved(tokens, near.token)), filled)
+    first, *rest = everywhere(layout(formula_tokens(text, near.token)), filled)
     return first.but(gap=near.gap), *rest
 
 
@@ -160,10 +165,19 @@ def samples_apart(uses: Sequence[Occurrence]) -> Callable[[Row], Row] | None:
         if use.name in plain and use.indices[0] and use.indices[0].binder
     }
 
-    def named(atom: TexAtom) -> TexAtom:
-        return as_one_name(atom, stem(atom) + SAMPLED) if (atom.text, compact(atom.sup)) in sampled else atom
+    return partial(_with_samples, sampled) if sampled else None
 
-    return partial(each_atom, change=named) if sampled else None
+
+def _with_samples(sampled: set[tuple[str, str]], row: Row) -> Row:
+    """Where a letter is always raised, a sum over it runs over the raised ones, as over replicas."""
+    held = {(atom.text, compact(atom.sup)) for atom in outside(row)}
+    always = {letter for letter, _ in sampled & held} - {letter for letter, _ in held - sampled}
+
+    def named(atom: TexAtom) -> TexAtom:
+        is_sampled = (atom.text, compact(atom.sup)) in sampled or atom.text in always
+        return as_one_name(atom, stem(atom) + SAMPLED) if is_sampled else atom
+
+    return each_atom(row, named)
 
 
 def with_words(row: Row) -> Row:

@@ -177,6 +177,7 @@ def name_defined(formula: PaperFormula) -> str | None:
     head, is_stated = left[0], formula.is_users or formula.is_called_a_definition
     if (
         compact(head.sup).lstrip("-").isdigit()
+        or (head.text, compact(head.sup)) == ("Z", "n")
         or (head.text == "e" and not (is_stated or head.sub or head.font == "bold"))
         or _is_called_in(head, right)
     ):
@@ -212,6 +213,8 @@ def _is_a_statistic(atom: TexAtom) -> bool:
 def only_names_the_chain(formula: PaperFormula) -> bool:
     """Whether the first side of `F(x_{1:T}) = A = B` or `ELBO = A = B` can be nothing but a name for the others."""
     left = split(formula.row, LINKS)[0]
+    if re.fullmatch(r"\[\d\]|\((\d|\*+)\)", compact(left)):
+        return len(formula.links) > 1
     name = left[:-1] if left[1:] and left[-1].text in BRACKETS else left
     is_capitals = bool(name) and all(atom.text.isupper() and not atom.sup for atom in name)
     is_known = is_capitals and (name[0].text in (*LAW_LETTERS, "E", "H", "I") or _is_a_statistic(name[0]))

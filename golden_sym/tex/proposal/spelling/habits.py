@@ -10,11 +10,12 @@ from itertools import groupby, pairwise
 from ...reading.atoms import Row, TexAtom, compact, find, is_alone_or_called, split, walk
 from ...reading.clauses import EQUALS, LINKS
 from ...reading.derivatives import is_d, is_leibniz
-from ...reading.usage import neighbours
+from ...reading.usage import holds_one_symbol, neighbours
 from ...vocabulary import NAMING_FONTS
 from ..paper.formulas import Outline
+from ..paper.prose import SPEAKS_OF_HIDDEN_UNITS
 from ..paper.respelling import rows_in
-from ..paper.symbols import LAW_LETTERS, is_plain_letter, is_symbol
+from ..paper.symbols import LAW_LETTERS, is_plain_letter, is_symbol, stem
 from .flips import Flips
 from .parameters import ListedWeights
 from .ranges import rival_sets
@@ -27,7 +28,6 @@ _IMPLIED_SUMS = re.compile(r"repeated indices|summation convention|summation ove
 _CLOSES_A_RING = re.compile(r"(\\?\w+)_\{[NnL]\+1\}(=|\\equiv)\1_1")
 _PERIODIC = re.compile(r"periodic\s+boundary", re.IGNORECASE)
 _GAUSSIAN_MEASURE = re.compile(r"(gaussian|normal)\s+measure|\\prod\S*\s*(\\mathrm\s*)?\{?D\b", re.IGNORECASE)
-_HIDDEN = re.compile(r"hidden|latent", re.IGNORECASE)
 _DISORDER = re.compile(r"disorder|quenched|spin[ -]glass", re.IGNORECASE)
 
 
@@ -39,7 +39,7 @@ class Habits:
         self.has_disorder = paper.mentions(_DISORDER)
         self.has_implied_sums = paper.mentions(_IMPLIED_SUMS)
         self.is_periodic = paper.mentions(_PERIODIC)
-        self.has_hidden_units = paper.mentions(_HIDDEN)
+        self.has_hidden_units = paper.mentions(SPEAKS_OF_HIDDEN_UNITS)
         self.called: set[str] = set()
         self.arrays: dict[int, set[str]] = defaultdict(set)
         self.matrices: dict[int, set[str]] = defaultdict(set)
@@ -59,6 +59,7 @@ class Habits:
         rows = [formula.row for formula in paper.formulas]
         self.lines, self.flips, self.weights = MatrixLines(rows), Flips(paper), ListedWeights(rows)
         self.layered, self.only_raised = _with_numbered_layers(paper), _only_raised(paper)
+        self.functions = _functions_in_functionals(rows)
         self.subsets = rival_sets(rows)
         self.has_primed_transposes = any(map(has_a_primed_form, rows))
         self.numbered, self.samples = _numbered(paper), _samples(paper)
@@ -151,6 +152,18 @@ def _only_raised(paper: Outline) -> dict[int, set[str]]:
     return defaultdict(set, {section: letters - elsewhere[section] for section, letters in raised.items()})
 
 
+def _functions_in_functionals(rows: list[Row]) -> set[str]:
+    """The M of `F[M]`, if the paper writes `M(h)` too."""
+    pairs = [(name, bracket) for row in rows for name, bracket in neighbours(row) if bracket and is_symbol(name)]
+    called = {stem(name) for name, bracket in pairs if bracket.text == "(" and holds_one_symbol(bracket)}
+    held = (
+        bracket.inside[0]
+        for name, bracket in pairs
+        if bracket.text == "[" and name.font != "bb" and holds_one_symbol(bracket)
+    )
+    return {stem(atom) for atom in held if is_symbol(atom) and atom.text not in (*LAW_LETTERS, *"xXsS")} & called
+
+
 def _samples(paper: Outline) -> dict[int, Samples | None]:
     """Those that each section shows, or else the last before it."""
     found: dict[int, Samples | None] = {}
@@ -170,7 +183,7 @@ def _takes_its_subscript_as_a_number(left: Row, rest: Row) -> bool:
         return False
     letter = head.sub[0].text
     is_a_number = any(atom.text == letter and not atom.sub for row in rows_in(rest) for atom in row)
-    is_an_index = letter in _COUNTERS or any(each.text == letter for atom in walk(rest) for each in atom.sub)
+    is_an_index = letter in (*_COUNTERS, "c") or any(each.text == letter for atom in walk(rest) for each in atom.sub)
     return (
         is_symbol(head) and is_symbol(head.sub[0]) and head.text not in LAW_LETTERS and is_a_number and not is_an_index
     )

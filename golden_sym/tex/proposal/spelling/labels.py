@@ -47,6 +47,29 @@ def with_marks_in_the_name(indices: Container[str], atom: TexAtom) -> TexAtom:
     return as_one_name(atom.but(sub=sub, sup=transpose), f"{stem(atom)}_{label or 'raised'}")
 
 
+def with_raised_indices_lowered(indices: Container[str], atom: TexAtom) -> TexAtom:
+    """`S_i^{a \\alpha}`, whose letters are bound and stand nowhere on the line."""
+    letters = [each for each in atom.sup if each.text != ","]
+    if not (is_symbol(atom) and atom.text != "e" and letters[1:] and all(each.text in indices for each in letters)):
+        return atom
+    lowered = [*((each,) for each in letters), *(juxtaposed(atom.sub) if atom.sub else ())]
+    return atom.but(sub=joined(TexAtom(",", atom.token), lowered), sup=())
+
+
+def without_functions_as_arguments(functions: Container[str], row: Row) -> Row:
+    """`F[M, s]` is `F(s)` where M is a function: the formula for F reads it anyway."""
+    spelled: list[TexAtom] = []
+    for atom in row:
+        name = spelled[-1] if spelled and atom.text in ("(", "[") and not atom.has_scripts else None
+        listed = split(atom.inside, [","]) if name and is_symbol(name) and name.text not in LAW_LETTERS else []
+        kept = [each for each in listed if not (len(each) == 1 and is_symbol(each[0]) and stem(each[0]) in functions)]
+        if len(kept) == len(listed):
+            spelled.append(atom)
+        elif kept:
+            spelled.append(atom.but(text="(", parts=(joined(TexAtom(",", atom.token), kept),)))
+    return tuple(spelled)
+
+
 def with_arguments_as_labels(row: Row) -> Row:
     """A subscript that repeats one of the arguments only tells this function from its namesakes."""
 

@@ -18,7 +18,7 @@ from ...vocabulary import GRIDS, SEPARATORS, SIGNS
 from ..paper.formulas import Outline, PaperFormula
 from ..paper.prose import hints
 from ..paper.respelling import as_one_name, each_atom, everywhere, rows_in, spelled_out, with_dots
-from ..paper.symbols import LAW_LETTERS, bound_letters, is_offset, is_symbol, is_transposed, stem
+from ..paper.symbols import LAW_LETTERS, bound_letters, is_offset, is_symbol, is_transposed, stem, summed_letters
 from . import labels, listed_terms, ranges, shorthands, summed_sets, vectors
 from .habits import Habits, italic_runs
 from .samples import over_samples, with_raised_label_lowered
@@ -49,6 +49,8 @@ class _Speller:
         self.habits, self.formula = habits, formula
         self.indices = habits.paper.indices[formula.section]
         self.on_the_line = {atom.text for row in rows_in(formula.row) for atom in row}
+        signs = (atom for atom in walk(formula.row) if atom.text in (r"\sum", r"\prod"))
+        self.bound = {atom.text for sign in signs for atom in summed_letters(sign)}
         self.has_steps = bool(habits.stepped or "t" in bound_letters(formula.row)) and not _has_a_rate(formula.row)
         self.numbered = habits.numbered[formula.section]
         self.on_rows: list[Callable[[Row], Row]] = [
@@ -59,7 +61,9 @@ class _Speller:
             *([vectors.with_primes_as_transposes] if habits.has_primed_transposes else []),
             vectors.with_columns_first,
             partial(vectors.with_lines_of_matrices, habits.matrices[formula.section]),
+            partial(labels.without_functions_as_arguments, habits.functions),
             labels.with_arguments_as_labels,
+            vectors.with_slices_as_subscripts,
             labels.with_pi_as_a_law,
             shorthands.with_the_law_of_a_mean,
             summed_sets.with_all_replicas,
@@ -92,6 +96,7 @@ class _Speller:
             partial(vectors.as_inner_product, self.numbered),
             shorthands.with_power_of_a_star,
             partial(shorthands.without_what_is_fixed, formula.row, habits.weights.defined),
+            partial(labels.with_raised_indices_lowered, self.bound - self.on_the_line),
             self._with_plain_scripts,
             self._with_raised_label,
             self._with_marks,

@@ -224,7 +224,7 @@ def with_the_law_of_a_mean(row: Row) -> Row:
     """`\\mathbb E_{h \\mid v}` and `\\mathbb E_{v, h}` are under p."""
 
     def under_p(sign: TexAtom) -> TexAtom:
-        listed = split(sign.sub, SEPARATORS) if (sign.text, sign.font) == ("E", "bb") else []
+        listed = split(split(sign.sub, [";"])[0], SEPARATORS) if (sign.text, sign.font) == ("E", "bb") else []
         if not (listed[1:] and all(len(each) == 1 and each[0].text in "vhxyz" for each in listed)):
             return sign
         return sign.but(sub=(TexAtom("p", sign.token), TexAtom("(", sign.token, parts=(sign.sub,))))

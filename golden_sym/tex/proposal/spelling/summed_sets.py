@@ -22,9 +22,9 @@ def with_all_replicas(row: Row) -> Row:
     spelled: list[TexAtom] = []
     for atom in row:
         members = unwrapped(atom.sub, r"\{") if atom.text in (r"\sum", "Tr") else ()
-        is_of_replicas = members is not atom.sub and len(members) == len(members[0].sup if members else ()) == 1
-        if is_of_replicas and is_symbol(replica := members[0].sup[0]):
-            is_one = stem(replica) in bound_letters(split(tuple(spelled), LINKS)[-1])
+        is_of_replicas = members is not atom.sub and len(members) == 1 and members[0].sup
+        if is_of_replicas and all(map(is_symbol, members[0].sup)):
+            is_one = bound_letters(split(tuple(spelled), LINKS)[-1]).issuperset(map(stem, members[0].sup))
             atom = atom.but(sub=members if is_one else (atom.sub[0].but(parts=((members[0].bare(),),)),))
         spelled.append(atom)
     return tuple(spelled)

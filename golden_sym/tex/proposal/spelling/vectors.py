@@ -97,6 +97,18 @@ def with_columns_first(row: Row) -> Row:
     return row
 
 
+def with_slices_as_subscripts(row: Row) -> Row:
+    """`M[:, j]`, as NumPy writes a column."""
+    spelled: list[TexAtom] = []
+    for atom in row:
+        is_a_slice = atom.text == "[" and ":" in map(compact, split(atom.inside, [","]))
+        if is_a_slice and spelled and is_symbol(spelled[-1]) and not spelled[-1].has_scripts:
+            spelled[-1] = spelled[-1].but(sub=atom.inside, sup=atom.sup)
+        else:
+            spelled.append(atom)
+    return tuple(spelled)
+
+
 def matrices_in(row: Row) -> set[str]:
     """The capitals with two subscripts, or after a transposed vector."""
     pairs = (pair for part in rows_in(row) for pair in pairwise((*part[:1], *part)))
