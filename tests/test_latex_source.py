@@ -81,6 +81,8 @@ def test_the_papers_own_macros_are_expanded(tmp_path, preamble, formula, meaning
         "$$ a = b $$",
         r"\begin{displaymath} a = b \end{displaymath}",
         r"\begin {multline*} a \\ = b \end{multline*}",
+        r"\begin{empheq}[box={\shaded[1em]}, left=\empheqlbrace]{gather*} a = b \end{empheq}",
+        r"\begin{dmath}[label={one}] a = b \end{dmath}",
         r"\def\be{\begin{equation}}\def\ee{\end{equation}} \be a = b \ee",
         r"\newcommand{\eq}[1]{\begin{align}#1\end{align}} \eq{a &= b}",
         r"\newenvironment{eqn}{\begin{equation}}{\end{equation}} \begin{eqn} a = b \end{eqn}",
@@ -92,6 +94,11 @@ def test_the_papers_own_macros_are_expanded(tmp_path, preamble, formula, meaning
 def test_the_marker_finds_the_next_display(tmp_path, display):
     document = paper(tmp_path, NAMES, f"%gs claim\n{display}")
     assert (str(only_claim(document)), document.unchecked) == ("a = b", 0)
+
+
+def test_an_option_that_adds_to_a_display_is_refused(tmp_path):
+    document = paper(tmp_path, NAMES, "%gs claim\n" r"\begin{empheq}[left={2\,}]{align} a = b \end{empheq}")
+    assert document.claims == [] and "add to the formula" in document.errors[0].message
 
 
 def test_included_files_are_read_in_place(tmp_path):
@@ -125,7 +132,7 @@ BLOWING_UP = "".join(rf"\def\m{chr(98 + n)}{{\m{chr(97 + n)}\m{chr(97 + n)}}}" f
         ("%gs claim\nWe have $a = 2a$.\n\\[ a = a \\]\n", 4, "an inline formula"),
         ("%gs claim\nWe have \\(a \\le b\\) here.\n\nAlso\n\\[ a = a \\]\n", 4, "an inline formula"),
         ("%gs claim\n\\section{Later}\n\\[ a = a \\]\n", 4, "a heading"),
-        ("%gs claim\n\\begin{empheq}{align} a = 2a \\end{empheq}\\[ a = a \\]\n", 4, "environment empheq"),
+        ("%gs claim\n\\begin{boxedeq}{align} a = 2a \\end{boxedeq}\\[ a = a \\]\n", 4, "environment boxedeq"),
         ("%gs claim\n\\eqn{a = 2a}\n\n\\[ a = a \\]\n", 4, r"a formula after \eqn"),
         ("%gs claim\n\\iffalse\\[ a = 2a \\]\\fi\\[ a = a \\]\n", 4, "a hidden display"),
         ("\\ifpdf\n%gs claim\n\\fi\\[ a = a \\]\n", 5, "whether this marker counts"),

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 
 from markdown_it import MarkdownIt
 
+from ..source.known import DISPLAY_NAME
+
 # Ends a line for TeX, and starts no new line of the user's file.
 SOFT_BREAK = "\0"
 
@@ -18,20 +20,19 @@ _MACRO = (
     rf"\\(?:(?:re)?newcommand|providecommand|DeclareMathOperator)\*?\s*(?:\{{\s*\\\w+\s*\}}|\\[A-Za-z]+)"
     rf"(?:\s*\[[^]\n]*\])*\s*{_GROUP}|\\g?def\s*\\[A-Za-z]+[#\d\s]*{_GROUP}|\\let\s*\\[A-Za-z]+\s*=?\s*\\[A-Za-z]+"
 )
-_ROWS = r"(?:equation|align|alignat|flalign|gather|multline|eqnarray|displaymath)\*?"
 _PIECE = re.compile(
     rf"""<!--(?P<comment>.*?)(?:-->|\Z)
     |(?P<code><(?P<tag>pre|code|script|style)\b.*?(?:</(?P=tag)>|\Z)
         |(?<!`)(?P<ticks>`++){_IN_PARAGRAPH}{{1,2000}}?(?<!`)(?P=ticks)(?!`))
     |(?P<dollars>\$\$(?:\\.|[^\\])*?(?:\$\$|\Z))
-    |(?P<rows>\\begin\{{(?P<name>{_ROWS})\}}.*?(?:\\end\{{(?P=name)\}}|\Z)
+    |(?P<rows>\\begin\{{(?P<name>{DISPLAY_NAME})\}}.*?(?:\\end\{{(?P=name)\}}|\Z)
         |\\\[(?=\s|[^]\n]*[=\\]\w*[^]]){_IN_PARAGRAPH}{{1,5000}}?\\\])
     |(?P<inline>\$(?:\\.|(?!\n[ \t]*\n)[^$\\`]){{1,20000}}+\$(?!\d)|\\\({_IN_PARAGRAPH}{{1,2000}}?\\\))
     |(?P<macro>{_MACRO})
     |\\.""",
     re.DOTALL | re.VERBOSE,
 )
-_EDGE = re.compile(rf"(?<![`\\])\$\$(?!`)|\\(?:begin|end)\{{{_ROWS}")
+_EDGE = re.compile(rf"(?<![`\\])\$\$(?!`)|\\(?:begin|end)\{{{DISPLAY_NAME}")
 _MYST_MATH = re.compile(
     r"^(?P<margin>[ \t>]*(?:(?:[-+*]|\d+[.)])[ \t]+)?)(?P<fence>:{3,}|`{3,}|~{3,})[ \t]*\{math\}(?P<first>.*\n)"
     r"(?P<options>(?:[ \t>]*:[\w-]+:.*\n)*)(?P<body>(?:.*\n){0,500}?[ \t>]*)(?P=fence)[ \t]*$",

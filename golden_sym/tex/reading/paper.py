@@ -185,7 +185,7 @@ def display_layout(macros: Macros, display: Display, usage: Usage, guess: Callab
         row = layout(list(physics.plain(tokens)) if "physics" in macros.packages else tokens)
         row = guess(row) if guess else row
         usage.note(row)
-        found, supposed = clauses(row, display.environment, guess is not None), list(_supposed(macros, display))
+        found, supposed = clauses(row, display.layout, guess is not None), list(_supposed(macros, display))
         return [replace(each, supposed=supposed) for each in found] or display.start.error("this display is empty")
     except InputError as error:
         return error if error.file else display.start.error(error.message)

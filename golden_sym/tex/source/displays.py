@@ -24,6 +24,7 @@ class Display:
     flaw: InputError | None = None
     written: str = ""
     end: int = 0
+    layout: str = ""  # the environment that lays out its rows
     guess: str = ""  # what a first run has taken for granted in the tokens
     edits: tuple[str, ...] = ()  # the places at which the user has had it read otherwise
 

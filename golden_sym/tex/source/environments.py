@@ -18,6 +18,7 @@ from .tokens import Token, spelled, visible
 # The token that closes an environment's group once its closing code has run. No file can spell it.
 CLOSES = r"\end "
 _WRITTEN_LENGTH = 2_000
+_ADDS_TO_THE_ROWS = re.compile(r"\b(left|right)\s*=(?!\s*{?\s*\\empheq[lr]brace\s*}?\s*(,|$))")
 
 
 def _begin(state: State, token: Token) -> None:
@@ -175,9 +176,11 @@ def open_display(state: State, token: Token, environment: str) -> None:
     close_display(state)
     if state.groups and state.groups[-1].kind == "$":
         state.close(state.groups[-1])
-    if environment.rstrip("*") in ("alignat", "IEEEeqnarray"):
-        state.stream.argument(token)
+    options, layout = _arguments(state, token, environment)
     state.display = OpenDisplay(environment, token, token.offset if state.stream.pending else token.source.position)
+    state.display.display.layout = layout
+    if _ADDS_TO_THE_ROWS.search(options):
+        state.display.refuse(token.error(f"the options of {environment} add to the formula; write that in its rows"))
     tie, state.tie = state.tie, Tie()
     if state.doubt:
         state.display.refuse(token.error(f"cannot tell whether TeX typesets this display: {state.doubt}"))
@@ -188,6 +191,15 @@ def open_display(state: State, token: Token, environment: str) -> None:
         elif warning := tie.warning():
             state.warnings.append(warning)
     state.open("display", token)
+
+
+def _arguments(state: State, token: Token, environment: str) -> tuple[str, str]:
+    """The options of a display, and the environment that lays out its rows."""
+    has_options = environment.rstrip("*") in ("empheq", "dmath")
+    options = spelled(state.stream.option(token) or []) if has_options else ""
+    if environment.rstrip("*") in ("alignat", "IEEEeqnarray"):
+        state.stream.argument(token)
+    return options, state.stream.word(token) if environment == "empheq" else environment
 
 
 def close_display(state: State, environment: str | None = None, end: Token | None = None) -> None:

@@ -49,7 +49,8 @@ OFTEN_COPIED = _words(
 FILES_OF_TEX = _words("glyphtounicode epsf xy xypic amssym amssym.def pdfcolor insbox binhex random")
 FIGURE_FILE = re.compile(r"fig|plot|tikz|pgf|diagram|table|(^|/)(img|image|tab)|_tex$|_t$|\.bbl$", re.IGNORECASE)
 
-DISPLAYS = _words("equation align gather multline eqnarray flalign alignat displaymath dmath IEEEeqnarray")
+DISPLAYS = _words("equation align gather multline eqnarray flalign alignat displaymath dmath IEEEeqnarray empheq")
+DISPLAY_NAME = rf"(?:{'|'.join(sorted(DISPLAYS))})\*?"
 VERBATIM = _words("verbatim Verbatim BVerbatim LVerbatim spverbatim lstlisting minted alltt CCSXML pycode luacode")
 FLOATS = _words("figure table subfigure subtable wrapfigure wraptable sidewaysfigure sidewaystable tikzpicture")
 ALIGNMENTS = _words("tabular tabularx tabulary longtable tabbing array")

@@ -22,7 +22,7 @@ from .tokens import Stream, Token, Unfinished, holds_directive, spelled
 __all__ = ["Display", "Scanner", "files_read"]
 
 MAX_WORK = 5_000_000
-_DISPLAY_EDGE = re.compile(rf"\\(begin|end)\s*{{({'|'.join(sorted(known.DISPLAYS))})|(?<!\\)\\[\[\]]")
+_DISPLAY_EDGE = re.compile(rf"\\(begin|end)\s*{{{known.DISPLAY_NAME}|(?<!\\)\\[\[\]]")
 _DISPLAY_OR_FILE = re.compile(r"\\\[|\$ ?\$|\\(input|include)\b")
 _WAYPOINTS = ("$", r"\(", r"\section", r"\chapter")
 _BRACES = {r"\bgroup": "{", r"\egroup": "}"}

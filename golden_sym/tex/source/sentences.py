@@ -6,12 +6,14 @@ import re
 from collections.abc import Iterator
 
 from .displays import Display
+from .known import DISPLAY_NAME
 from .tokens import Token, moved, tokenize
 
 _REACH = 1500
 _COMMENT = re.compile(r"(?<!\\)%[^\n]*\n?")
-_ROWS = r"(?:equation|align|alignat|flalign|gather|multline|eqnarray|displaymath)\*?"
-_DISPLAY = re.compile(rf"\\begin\s*{{({_ROWS})}}(.*?)\\end\s*{{\1}}|(?<!\\)\\\[(.*?)\\\]|\$\$(.*?)\$\$", re.DOTALL)
+_DISPLAY = re.compile(
+    rf"\\begin\s*{{({DISPLAY_NAME})}}(.*?)\\end\s*{{\1}}|(?<!\\)\\\[(.*?)\\\]|\$\$(.*?)\$\$", re.DOTALL
+)
 _CLOSING = re.compile(r"\\end\s*{[^{}]*}|\\[])]|\$\$?")
 _LAYOUT = re.compile(r"\\(begin|end)\s*{(subequations|widetext|small|center)}|\\label\s*{[^{}]*}|\\noindent\b")
 _ABBREVIATIONS = ("[Ee]q", "[Ee]qs", "[Ee]qn", r"\.[egt]", "cf", "et al", "Ref", "Fig", "Sec", "resp")
