@@ -57,6 +57,16 @@ LATER = r"[d0: w = a^2] \section{Next} [c: 2w = 2a^3] We now define [d: w = a^3]
         ("[c: x^n = x^m x^m]", "x: positive; m: real; read $n$ as $2m$; claim at c", "proved"),
         (r"[c: \frac1c = \frac{2}{4a}]", "a: positive; read $c$ as $2a$; claim at c", "proved"),
         (r"[c: \det A = 1]", r"read $A$ as $\begin{pmatrix} 1 & 2 \\ 0 & 1 \end{pmatrix}$; claim at c", "proved"),
+        (
+            r"For $i = 1, \dots, p$, [g: x_i = 0] Hence [c: \sum_{i=1}^p x_i = 0]",
+            "n: size; p: integer in 1..n; x[n]: real; given g; claim at c",
+            "proved",
+        ),
+        (
+            r"For $i = 1, \dots, p$, [g: x_i = 0] Hence [c: \sum_{i=1}^n x_i = 0]",
+            "n: size; p: integer in 1..n; x[n]: real; given g; claim at c",
+            "refuted",
+        ),
         (r"[c: 2\#_n = 2n]", r"n: size; read $\#_n$ as $n$; claim at c", "proved"),
         ("[c: 2c = 6]", "read $c$ as $3$; claim at c", "proved"),
         ("[c: 2w = 4c]", "a: real; read $c$ as $a$; define $w = 2c$; claim at c", "proved"),

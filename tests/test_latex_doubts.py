@@ -159,6 +159,18 @@ def test_one_changed_token_changes_the_reading_or_is_refused(tmp_path, seed):
         (r"Since $W_{ij} = W_{ji}$, \[ W_{kl} = 2W_{lk} \]", "refuted"),
         (r"For $l \in \partial k$, \[ W_{kl} = 0 \]", "unknown"),
         (r"With $y = 2x$, \[ x^2 > x \]", "refuted"),
+        (r"Apart from a constant, for $x > 0$ we have \[ |x| = x \]", "unknown"),
+        (r"\[ x^2 (x-1)^2 > 0 \] unless $x = 0$ or $x = 1$.", "unknown"),
+        (r"\[ |x| = x \] unless $x \in (-\infty, 0)$.", "unknown"),
+        (r"\[ |x| = x, \] which is exact for $x > 0$.", "unknown"),
+        (r"\[ |x| = x, \] with $x$ chosen so that $x > 0$.", "unknown"),
+        (r"\[ |x| = x, \] so that $x \ge 0$.", "refuted"),
+        (r"For $x > 0$, \[ |x| = x, \] and for $x < 0$ it changes sign.", "unknown"),
+        (r"For $x > 0$, the r.h.s. of Thm. 2 becomes \[ |x| = x \]", "unknown"),
+        (r"Since $W = W^T$, \[ W_{kl} = W_{lk} \]", "unknown"),
+        (r"Since $W = W^T$, \[ W_{kl} = 2W_{lk} \]", "refuted"),
+        (r"Since $\sum_j W_{ij} = 1$, \[ \sum_{ij} W_{ij} = n \]", "unknown"),
+        (r"For $x \in \mathbb N$, \[ x^2 \ge x \]", "unknown"),
     ],
 )
 def test_a_failure_must_survive_the_hypotheses_in_its_sentence(tmp_path, source, expected):
@@ -191,6 +203,12 @@ RAMP = r"For $x > 0$, \[ f(x) = x \] and $f(x) = 0$ otherwise."
         (r"For $|t| < 1$, \[ f(t) = t \]", "f(3) - f(2) = 1", "unknown"),
         (r"For $|x| < 1$, \[ f(x) = x^2 \]", "f(x) = f(-x)", "holds"),
         (r"For $i \in V$, \[ y_i = u_i \]", "y_n = 2u_n", "refuted"),
+        (r"\[ W_{ij} = u_i u_j \] with $W_{ii} = 0$.", r"\sum_i W_{ii} = \sum_i u_i^2", "unknown"),
+        (r"\[ W_{ij} = u_i u_j \] with $W_{ii} = 0$.", r"\sum_{ij} W_{ij} u_i = \sum_{ij} W_{ji} u_i", "holds"),
+        (r"\[ y_i = u_i \] except that $y_1 = 0$.", "y_1 = u_1", "unknown"),
+        (r"For $j \in \partial i$, \[ W_{ij} = u_i u_j \]", r"\sum_{ij} W_{ij} = (\sum_i u_i)^2", "unknown"),
+        (r"For $t \in [0, 1]$, \[ f(t) = t \]", r"\int_0^2 f(t)\,dt = 2", "unknown"),
+        (r"For $x > 0$, \[ r(x) = x \] and $0$ otherwise.", "r(x) - r(-x) = x", "unknown"),
     ],
 )
 def test_no_verdict_rests_on_a_definition_outside_its_range(tmp_path, definition, claim, expected):

@@ -142,8 +142,8 @@ class Rival:
     """Another reading of a formula, where custom and not grammar chose the one that is checked.
 
     `reading` completes "it may be that ...". `edit` completes "to settle it, ...". `claim` is the whole claim
-    under that reading, or None if the language cannot state it. One that `bears_on_proofs` voids a proof by failing.
-    One that `has_gaps` leaves a definition without a value outside its stated range.
+    under that reading, or None if the language cannot state it. One that `bears_on_proofs` voids a proof
+    unless it holds too. One that `has_gaps` leaves a definition without a value outside its stated range.
     """
 
     reading: str

@@ -25,7 +25,9 @@ def weighed_against_rivals(result: Result, decide: Callable[[Claim, float], Resu
         try:
             other = decide(rival.claim, deadline - work.seconds()) if rival.claim else None
         except InputError:
-            continue
+            if rival.claim and rival.claim.assumptions == claim.assumptions:
+                continue
+            other = None  # Its hypotheses contradict one another, so only some of them are meant.
         if other is None or not _fails(other, result, rival.has_gaps):
             standing = f"read as {rival.claim}, it is {other.verdict}" if other else "that reading cannot be checked"
             standing = "the failure needs one" if rival.has_gaps and not other else standing
@@ -40,8 +42,8 @@ def _unless_voided(result: Result, claim: Claim, decide: Callable[[Claim, float]
     """A claim may hold only by the values of a definition outside its stated range."""
     for rival in (each for each in claim.rivals if each.bears_on_proofs):
         with suppress(InputError):
-            if rival.claim and decide(rival.claim, deadline - work.seconds()).verdict in _FAILURES:
-                doubt = f"it may be that {rival.reading}, and the claim needs one"
+            if not (rival.claim and decide(rival.claim, deadline - work.seconds()).verdict.holds):
+                doubt = f"it may be that {rival.reading}, and then it is not shown to hold"
                 reason = f"it holds as read, but {doubt}. To settle it, {rival.edit}"
                 return Result(result.name, Verdict.UNKNOWN, claim, reason=reason)
     return result

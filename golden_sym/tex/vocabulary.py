@@ -75,3 +75,7 @@ SYNONYMS = {
 def ascii_name(name: str) -> str:
     """The name with its Greek letters spelled out: `β` and `beta` look the same on the page."""
     return "".join(LETTER_NAMES.get(letter, letter) for letter in name)
+
+
+DISPLAY_ENVIRONMENTS = "equation align alignat flalign gather multline eqnarray displaymath dmath IEEEeqnarray empheq"
+DISPLAY_NAME = rf"(?:{DISPLAY_ENVIRONMENTS.replace(' ', '|')})\*?"

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from markdown_it import MarkdownIt
 
-from ..source.known import DISPLAY_NAME
+from ..vocabulary import DISPLAY_NAME
 
 # Ends a line for TeX, and starts no new line of the user's file.
 SOFT_BREAK = "\0"

@@ -105,7 +105,9 @@ class Customs:
     def _may_be_boltzmanns(self, use: Occurrence) -> bool:
         if use.atom.text not in ("p", "P") or use.atom.accent or use.indices or not use.bracket or "data" in use.name:
             return False
-        others = {each.name for each in self.uses if each.atom.text == use.atom.text and "data" not in each.name}
+        others = {
+            each.name for each in self.uses if each.atom.text in ("p", "P") and each.bracket and "data" not in each.name
+        }
         if use.atom.sup or others - {use.name, f"{use.name}0"}:
             return False  # It could be the law of any one of them.
         states = {atom.text for atom in self._states}

@@ -19,7 +19,7 @@ from .paper.symbols import USUAL_INDICES, stem
 _NOT_EVERY = re.compile(
     r"\b(some|exists?|particular|certain|fixed|distinct|different|other|unless|except)\b", re.IGNORECASE
 )
-_ONE_LETTER = re.compile(r"(\b(?:all|any|each|every)\b[^$]{0,30})?\$\s*\\?([A-Za-z]+)\s*\$", re.IGNORECASE)
+_ONE_LETTER = re.compile(r"(\b(?:all|any|each|every)\b[^$,;:]{0,30})?\$\s*\\?([A-Za-z]+)\s*\$", re.IGNORECASE)
 _SIBLINGS = 12  # formulas on either side, among which those of one display are sought
 
 

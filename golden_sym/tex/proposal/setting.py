@@ -11,6 +11,7 @@ from ...language.scope import Scope
 from ...language.text import to_text
 from ..reading.atoms import walk
 from ..reading.choices import Choices
+from ..reading.clauses import is_a_whole_range
 from ..reading.naming import Names
 from ..reading.paper import Marker, read_display
 from ..reading.premises import hypotheses
@@ -82,6 +83,9 @@ class Surroundings:
         self._provide_for(premise)
         scope, choices, clause = self.document.scopes[-1], Choices(), self.materials.spelled[premise].clause
         assert clause
+        ends = (stem(atom) for row in filter(is_a_whole_range, clause.supposed) for atom in walk(row[-1:]))
+        for name in (name for name in ends if self.known.notes.latest(name, self.formula)):
+            self._provide(name)
         reader = Reader(Names(scope, self.notation), choices)
         with reader.at(premise.row[0]):
             stated = hypotheses(reader, clause, self._local_names(premise, None))

@@ -39,6 +39,7 @@ class Clause:
     conditions: list[Row] = field(default_factory=list)
     remarks: list[Remark] = field(default_factory=list)
     supposed: list[Row] = field(default_factory=list)
+    has_other_cases: bool = False  # its sentence says "otherwise"
     is_closed: bool = False
     is_aligned: bool = False
     shares_its_row: bool = False

@@ -15,7 +15,7 @@ from . import intermediates, points, reach, tensors
 from .atoms import BRACKETS, Cursor, Row, TexAtom, compact, shown, split
 from .choices import Fork
 from .cleaning import Gap
-from .idle_parameters import refuse_derivative
+from .idle_parameters import refuse_moving
 from .tensors import ArrayValue, Value
 from .usage import holds_arguments, neighbours
 
@@ -134,7 +134,7 @@ def _of_row(reader: Reader, row: Row, body: Value, targets: Targets, sign: TexAt
     if _implies_dependence(row, body, sign, is_open):
         _require_dependence(body, targets, sign)
     variables = [points.whole_name(target) for target, _ in targets]
-    refuse_derivative(reader.names.notation.idle, tensors.sample(body), variables, sign)
+    refuse_moving(reader.names.notation.idle, tensors.sample(body), variables, sign)
     return _derivative(reader, body, targets, sign)
 
 

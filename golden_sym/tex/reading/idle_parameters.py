@@ -20,7 +20,8 @@ _FOR_ALL_WEIGHTS = ("theta", "Theta", "vartheta", "phi", "varphi", "psi")
 
 
 def idle_in(definition: Definition, head: Head) -> set[str]:
-    marks = [*head.separators, ";"]
+    is_a_law = definition.name[0] in "pPqQ"
+    marks = [";" if mark == r"\mid" and not is_a_law else mark for mark in (*head.separators, ";")]
     listed = [each for at, each in enumerate(head.arguments) if at > marks.index(";") or each.name in _FOR_ALL_WEIGHTS]
     labels = set(definition.name.split("_")[1:]).intersection(_FOR_ALL_WEIGHTS)
     if not (names := {each.name for each in (*listed, *head.lowered)} | labels):
@@ -37,9 +38,7 @@ def refuse_other_values(idle: set[str], given: Iterable[tuple[sympy.Symbol, symp
             raise _not_read(name, str(name.bare()), parameter.name)
 
 
-def refuse_derivative(
-    idle: Mapping[Definition, set[str]], body: sympy.Expr, by: Iterable[object], sign: TexAtom
-) -> None:
+def refuse_moving(idle: Mapping[Definition, set[str]], body: sympy.Expr, by: Iterable[object], sign: TexAtom) -> None:
     names = {getattr(variable, "name", "") for variable in by}
     for definition in definitions_in(body) if any(idle.values()) else ():
         if moved := names & idle.get(definition, set()):

@@ -127,7 +127,7 @@ def is_power_of_the_matrix(reader: Reader, atom: TexAtom) -> bool:
         return False
     is_first, fix = is_typed_before(atom.sup, atom.sub), r"write (A^{-1})_{ij}, or \frac"
     if compact(atom.sup) != "-1":
-        return is_first and compact(atom.sup).isdigit() and reader.choices.departs(_POWER_FIRST)
+        return is_first and compact(atom.sup).removeprefix("-").isdigit() and reader.choices.departs(_POWER_FIRST)
     if is_first:
         return not reader.departs(atom, f"{atom} is one over an entry", fix)
     reader.refuse_unless_bold(atom.ambiguous("an entry of the inverse", "one over an entry", fix=fix))

@@ -17,6 +17,7 @@ from .averages import captured, interval_of
 from .cleaning import Gap
 from .derivatives import is_d, is_leibniz
 from .dots import difference
+from .idle_parameters import refuse_moving
 from .naming import own_name
 from .standard_laws import normal_density
 from .states import vector_parts
@@ -286,6 +287,7 @@ def _integral(reader: Reader, sign: TexAtom, differential: TexAtom, read_body: C
         body = read_body(reader.binding({variable.name: variable}))
     finally:
         spike = reader.spikes.pop(variable)
+    refuse_moving(reader.names.notation.idle, tensors.sample(body), [variable], sign)
     if isinstance(meaning, Array) and meaning in tensors.sample(body).free_symbols:
         raise differential.ambiguous(f"all of the vector {meaning.name}", "a new variable", fix="write it bold")
 

@@ -19,7 +19,7 @@ from ...language.scope import Scope, expected_verdict
 from ...language.text import to_text
 from ..source.macros import MAX_EXPANSION, Macros
 from ..source.scanning import Display, Scanner
-from ..source.sentences import hypotheses_around
+from ..source.sentences import hypotheses_around, speaks_of_other_cases
 from ..source.tokens import Token
 from . import physics
 from .atoms import Row
@@ -29,13 +29,13 @@ from .defining import define, defined_name
 from .layout import layout
 from .naming import Names, Notation, Unread
 from .reader import Reader
+from .side_conditions import side_conditions
 from .statements import (
     assumptions,
     doubt_antiderivatives,
     doubt_conditional_divergences,
     proportionality,
     refuse_if_it_may_be_a_condition,
-    side_conditions,
     statement,
     up_to_a_constant,
 )
@@ -186,7 +186,8 @@ def display_layout(macros: Macros, display: Display, usage: Usage, guess: Callab
         row = guess(row) if guess else row
         usage.note(row)
         found, supposed = clauses(row, display.layout, guess is not None), list(_supposed(macros, display))
-        return [replace(each, supposed=supposed) for each in found] or display.start.error("this display is empty")
+        found = [replace(each, supposed=supposed, has_other_cases=speaks_of_other_cases(display)) for each in found]
+        return found or display.start.error("this display is empty")
     except InputError as error:
         return error if error.file else display.start.error(error.message)
 

@@ -18,6 +18,7 @@ from ..vocabulary import DOTS, EVALUATED, SEPARATORS, SIGNS
 from . import factors, tensors
 from .atoms import BRACKETS, Cursor, Row, TexAtom, compact, find, shown, split, unwrapped, walk
 from .cleaning import Gap
+from .idle_parameters import refuse_moving
 from .naming import own_name
 from .slices import WITHOUT
 from .tensors import ArrayValue, Value
@@ -253,6 +254,7 @@ def evaluated(reader: Reader, atom: TexAtom) -> Value:
             raise name.error(f"only a variable or an entry can be set here, and {name} is not one")
         points[variable] = reader.value(row, name) if isinstance(variable, Array) else reader.scalar(row, name)
     body = body_reader.value(atom.inside, atom)
+    refuse_moving(reader.names.notation.idle, tensors.sample(body), points, atom)
     (variable, point), *others = points.items()
     if any(isinstance(each, Array | Entry) for each in points):
         return tensors.entrywise(partial(_set, settings=points), body)

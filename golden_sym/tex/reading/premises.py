@@ -18,6 +18,7 @@ from .atoms import outside, walk
 from .axes import axes_of
 from .clauses import Clause, is_a_whole_range
 from .conditions import conditions, is_for_all
+from .naming import own_name
 from .reader import Reader
 from .statements import statement
 
@@ -35,8 +36,17 @@ def hypotheses(reader: Reader, clause: Clause, undeclared: Iterable[str]) -> lis
     if not isinstance(chain, Chain):
         raise InputError("only equations and inequalities can be given")
     where = [each for row in clause.conditions for each in conditions(inner, row)]
-    ends = {index: declared.get(letter) for letter, index in indices.items()}
+    stated = dict(_stated_ranges(reader, clause))
+    ends = {index: stated.get(letter) or declared.get(letter) for letter, index in indices.items()}
     return [_at_every_index(reader, step, ends, where) for step in chain.steps]
+
+
+def _stated_ranges(reader: Reader, clause: Clause) -> Iterator[tuple[str, tuple[sympy.Expr, sympy.Expr]]]:
+    """The `i = 1, \\dots, p` of its sentence, if p is declared."""
+    for row in filter(is_a_whole_range, clause.supposed):
+        *letters, last = (atom for atom in walk(row) if atom.is_name)
+        if reader.is_integer(last):
+            yield from ((own_name(letter), (sympy.S.One, reader.scalar((last,), last))) for letter in letters)
 
 
 def _remarked(clause: Clause) -> set[str]:

@@ -93,9 +93,9 @@ class Reader:
         if not self.names.notation.is_bold:
             raise ambiguity
 
-    def doubt(self, atom: TexAtom, reading: str, edit: str) -> None:
+    def doubt(self, atom: TexAtom, reading: str, edit: str, bears_on_proofs: bool = False) -> None:
         """Record a plausible reading that the claim language cannot state."""
-        self.choices.doubts[Rival(f"on line {atom.token.line}, {reading}", edit)] = None
+        self.choices.doubts[Rival(f"on line {atom.token.line}, {reading}", edit, None, bears_on_proofs)] = None
 
     def revised(self, definition: Definition) -> Definition:
         return self.choices.revised(definition, self.names.notation.variants)
@@ -200,7 +200,10 @@ class Reader:
         if not (cursor.term_ends or cursor.at((*TIMES, "/")) or cursor.cut == cursor.position):
             first, rest = shown(cursor.row[start : cursor.position]), shown(cursor.rest[:1])
             readings = f".../({first} {rest})", f"(.../{first}) {rest}"
-            self.refuse_unless_bold(slash.ambiguous(*readings, fix=r"use \frac or brackets"))
+            error = slash.ambiguous(*readings, fix=r"use \frac or brackets")
+            if cursor.rest[0].gap and first.isdigit():  # neither sense of `1/2 x` is the likelier
+                raise error
+            self.refuse_unless_bold(error)
             if not _is_a_new_factor(self, cursor):
                 factors.append(self.term(cursor, lambda _: _is_a_new_factor(self, cursor)))
         return nodes.power(self.as_number(tensors.multiply(factors), slash), -1)

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import sympy
 
 from ...language.errors import InputError
-from ...language.names import Array, Entry, Kind, Variable
+from ...language.names import Entry, Variable
 from ..vocabulary import RELATIONS, REMARK
-from .atoms import BRACKETS, Row, TexAtom, compact, find, joined, shown, walk
+from .atoms import BRACKETS, Row, TexAtom, compact, find, shown, walk
 from .clauses import Remark, is_aside
 from .cleaning import is_remark
 from .conditions import conditions
@@ -52,46 +52,6 @@ def assumed(reader: Reader, remark: Remark) -> list[sympy.Rel]:
     if not stated or (remark.covers_all and all(map(_is_restriction, stated))):
         return stated
     return stated if reader.departs(place, "the remark is a condition on the whole statement", _EDIT) else []
-
-
-def from_the_sentence(reader: Reader, formulas: Sequence[Row]) -> list[sympy.Rel]:
-    """What the sentence around a display supposes is not assumed, but a failure must survive it."""
-    stated = []
-    for row in formulas:
-        try:
-            stated += conditions(reader, _at_every_index(reader, row))
-        except InputError:
-            if _may_restrict(reader, row):
-                reader.doubt(row[0], f"the claim is meant only for {shown(row)}", "state that with `%gs assume`")
-    if not stated:
-        return []
-    supposed = " and ".join(map(shown, formulas))
-    is_meant = reader.departs(formulas[0][0], f"the claim is meant only for {supposed}", "add `%gs assume`")
-    return stated if is_meant else []
-
-
-def _at_every_index(reader: Reader, row: Row) -> Row:
-    """`W_{ij} = W_{ji}`, with i and j not declared."""
-    subscripts = (each for atom in walk(row) if isinstance(reader.meaning(atom), Array) for each in atom.sub)
-    letters = {each.text: each for each in subscripts if each.is_name and reader.resolve(each) is None}
-    sign, comma, colon = (TexAtom(text, row[0].token) for text in (r"\forall", ",", ":"))
-    return (sign, *joined(comma, ((each,) for each in letters.values())), colon, *row) if letters else row
-
-
-def _may_restrict(reader: Reader, row: Row) -> bool:
-    """A relation that is not read. Most equations and memberships only repeat a declaration."""
-    at = find(row, ("=", r"\in", r"\sim"))
-    if not at:
-        return all(reader.resolve(atom) for atom in row if atom.is_name)
-    name, members = reader.meaning(row[0]), row[at + 1 :]
-    if not (isinstance(name, Variable | Array) and members):
-        return False
-    if name.is_integer:
-        is_a_subset = isinstance(reader.meaning(members[0]), Array)
-        return is_a_subset or any(reader.is_integer(atom) and atom.text in "ijkl" for atom in walk(members))
-    is_a_half_line = members[0].font == "bb" and find(members[0].sub + members[0].sup, ("+", ">", r"\ge")) is not None
-    is_narrower = members[0].text in (r"\pm", r"\{") or (is_a_half_line and not name.declaration.bounds)
-    return name.declaration.kind is Kind.REAL and is_narrower
 
 
 def _flattened(row: Row) -> Iterator[TexAtom]:

@@ -1,4 +1,4 @@
-"""What the clauses of a marked display state: chains, constancy and side conditions."""
+"""What the clauses of a marked display state: chains, constancy and assumptions."""
 
 from __future__ import annotations
 
@@ -23,7 +23,6 @@ from .clauses import EQUATION_NUMBER, LINKS, Clause
 from .cleaning import Gap
 from .conditions import conditions, is_for_all
 from .reader import Reader
-from .remarks import assumed, from_the_sentence
 from .states import vector_parts
 from .tensors import ArrayValue, Value
 
@@ -181,9 +180,3 @@ def refuse_if_it_may_be_a_condition(clause: Clause, written: Statement) -> None:
     if set(written.relations) != {"="} or isinstance(written.sides[0], Variable | Entry):
         fix = r"put \text{for} before it, or give it a row of its own"
         raise clause.atoms[0].ambiguous("a condition", "a further claim", fix=fix)
-
-
-def side_conditions(reader: Reader, clause: Clause) -> list[sympy.Rel]:
-    stated = [each for row in clause.conditions for each in conditions(reader, row)]
-    stated += from_the_sentence(reader, clause.supposed)
-    return stated + [each for remark in clause.remarks for each in assumed(reader, remark)]

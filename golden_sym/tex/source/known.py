@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from ..vocabulary import DISPLAY_ENVIRONMENTS
 from .defined_names import NAMES
 
 
@@ -49,8 +50,7 @@ OFTEN_COPIED = _words(
 FILES_OF_TEX = _words("glyphtounicode epsf xy xypic amssym amssym.def pdfcolor insbox binhex random")
 FIGURE_FILE = re.compile(r"fig|plot|tikz|pgf|diagram|table|(^|/)(img|image|tab)|_tex$|_t$|\.bbl$", re.IGNORECASE)
 
-DISPLAYS = _words("equation align gather multline eqnarray flalign alignat displaymath dmath IEEEeqnarray empheq")
-DISPLAY_NAME = rf"(?:{'|'.join(sorted(DISPLAYS))})\*?"
+DISPLAYS = _words(DISPLAY_ENVIRONMENTS)
 VERBATIM = _words("verbatim Verbatim BVerbatim LVerbatim spverbatim lstlisting minted alltt CCSXML pycode luacode")
 FLOATS = _words("figure table subfigure subtable wrapfigure wraptable sidewaysfigure sidewaystable tikzpicture")
 ALIGNMENTS = _words("tabular tabularx tabulary longtable tabbing array")

@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 
 from ...language.errors import InputError
-from .known import DISPLAYS, HEADINGS
+from ..vocabulary import DISPLAY_NAME
+from .known import HEADINGS
 from .tokens import Token
 
 _RELATION = re.compile(r"[=<>≤≥≠≔]|\\([lg]eq?(slant|q)?|[lg]t|neq?|equiv|coloneqq?|triangleq|doteq|approx|propto)")
-_DISPLAY = re.compile(rf"(?<!\\)\\\[|\$\$|\\begin\s*{{({'|'.join(sorted(DISPLAYS))})")
+_DISPLAY = re.compile(rf"(?<!\\)\\\[|\$\$|\\begin\s*{{{DISPLAY_NAME}")
 _FILLER = r"(\s+(all|any|each|every|some|that|now|fixed|the|case))*[\s~]*$"
 # After these words a formula is a hypothesis.
 _SUPPOSITION = re.compile(rf"\b(let|assume|suppose|fix|set|put|take){_FILLER}", re.IGNORECASE)

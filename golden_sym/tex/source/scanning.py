@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ...language.errors import InputError
+from ..vocabulary import DISPLAY_NAME
 from . import choices, definitions, environments, expansion, known, loops, prose
 from .displays import Display, Waypoint
 from .environments import close_display
@@ -22,7 +23,7 @@ from .tokens import Stream, Token, Unfinished, holds_directive, spelled
 __all__ = ["Display", "Scanner", "files_read"]
 
 MAX_WORK = 5_000_000
-_DISPLAY_EDGE = re.compile(rf"\\(begin|end)\s*{{{known.DISPLAY_NAME}|(?<!\\)\\[\[\]]")
+_DISPLAY_EDGE = re.compile(rf"\\(begin|end)\s*{{{DISPLAY_NAME}|(?<!\\)\\[\[\]]")
 _DISPLAY_OR_FILE = re.compile(r"\\\[|\$ ?\$|\\(input|include)\b")
 _WAYPOINTS = ("$", r"\(", r"\section", r"\chapter")
 _BRACES = {r"\bgroup": "{", r"\egroup": "}"}

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from ..vocabulary import DISPLAY_NAME
 from .displays import Display
-from .known import DISPLAY_NAME
 from .tokens import Token, moved, tokenize
 
 _REACH = 1500
@@ -16,15 +16,26 @@ _DISPLAY = re.compile(
 )
 _CLOSING = re.compile(r"\\end\s*{[^{}]*}|\\[])]|\$\$?")
 _LAYOUT = re.compile(r"\\(begin|end)\s*{(subequations|widetext|small|center)}|\\label\s*{[^{}]*}|\\noindent\b")
-_ABBREVIATIONS = ("[Ee]q", "[Ee]qs", "[Ee]qn", r"\.[egt]", "cf", "et al", "Ref", "Fig", "Sec", "resp")
-SENTENCE_END = re.compile("".join(f"(?<!{each})" for each in _ABBREVIATIONS) + r"\.(?:\s|$)")
+_ABBREVIATIONS = ("[Ee]q", "[Ee]qs", "[Ee]qn", r"\.[egst]", "cf", "et al", "Ref", "Fig", "Sec", "App", "Thm", "resp")
+SENTENCE_END = re.compile("".join(f"(?<!{each})" for each in _ABBREVIATIONS) + r"\.(?:\s(?![ \t]*[a-z\d])|$)")
 _BOUNDARY = re.compile(rf"{SENTENCE_END.pattern}|\n\s*\n|\\(begin|end|item|(sub)*section)\b|\\[\[\]]|\$\$")
 FULL_STOP = re.compile(r"\.(\s|\\[,;]|\\(label|end)\{[^{}]*\}|\\nonumber)*$")
 _GOES_ON = re.compile(r"\s*(\(?[a-z]|,|\Z)")
-_CONCLUDES = r"\b(which (?!holds|is (valid|true))|so that|and (so|hence|thus|therefore)\b)"
+_CONCLUDES = re.compile(r"\bwhich\b|(^|,)\s*so that\b|\band (so|hence|thus|therefore)\b")
+_SUPPOSES = re.compile(
+    r"\b(for|if|when(ever)?|where|since|because|provided|given|assum\w+|unless|holds|valid|true|requires|needs)\b"
+)
+_OTHERWISE = re.compile(r"\b(otherwise|elsewhere|else)\b")
 _INLINE = re.compile(r"\$([^$]+)\$|\\\((.+?)\\\)", re.DOTALL)
-_RELATION = re.compile(r"\\not\s*=|[<>=≤≥≠∈]|\\(?:[lg]eq?(?:slant)?|[lg]t|neq?|ll|gg|to|in|notin|sim)\b")
-_EXCEPTS = re.compile(r"\b(unless|except|apart from|other than)\b[^$]*$", re.IGNORECASE)
+_RELATION = re.compile(
+    r"\\not\s*=|[<>=≤≥≠∈]|\\(?:[lg]eq?(?:slant)?|[lg]t|neq?|ll|gg|to|in|notin|(?:gtr|less)?sim|(?:succ|prec)(?:eq)?)"
+    r"(?![A-Za-z])"
+)
+_NAMES = re.compile(r"\\(equiv|coloneqq|triangleq)(?![A-Za-z])|:=")
+_EXCEPTS = re.compile(
+    r"\b(?:unless|except(?! that)|apart from|other than)\b(?P<words>[^$,;]*)(?:\$[^$]+\$\s*(?:,|or|and|\s)*)*$",
+    re.IGNORECASE,
+)
 _OPPOSITES = {"=": r"\ne ", "<": r"\ge ", ">": r"\le ", r"\ne": "=", r"\le": ">", r"\ge": "<"}
 
 
@@ -38,9 +49,21 @@ def sentence_around(display: Display) -> list[str]:
     if (closing := _CLOSING.match(text, display.end)) and not FULL_STOP.search(display.written):
         after = _prose(text[closing.end() : closing.end() + _REACH])
         after = after.lstrip() if _GOES_ON.match(after) else after
-        boundary = re.search(f"{_BOUNDARY.pattern}|{_CONCLUDES}", after)
-        parts.append(after[: boundary.start()] if boundary else after)
+        parts.append(_without_conclusion(_before(_BOUNDARY.search(after), after)))
     return parts
+
+
+def _before(found: re.Match[str] | None, text: str) -> str:
+    return text[: found.start()] if found else text
+
+
+def _without_conclusion(prose: str) -> str:
+    start = _before(_CONCLUDES.search(prose), prose)
+    return prose if _SUPPOSES.search(prose, len(start)) else start
+
+
+def speaks_of_other_cases(display: Display) -> bool:
+    return any(map(_OTHERWISE.search, sentence_around(display)))
 
 
 def _prose(text: str) -> str:
@@ -51,7 +74,7 @@ def _in_its_place(display: re.Match[str]) -> str:
     """Many authors end a sentence with a display, and write no full stop."""
     rest = display.string[display.end() :]
     goes_on = rest.strip() and _GOES_ON.match(rest) and not FULL_STOP.search(display[display.lastindex or 0])
-    return " " if goes_on else ". "
+    return " " if goes_on else ".\n\n"
 
 
 def hypotheses_around(display: Display) -> list[list[Token]]:
@@ -61,7 +84,14 @@ def hypotheses_around(display: Display) -> list[list[Token]]:
 
 def _supposed(prose: str) -> Iterator[str]:
     for found in _INLINE.finditer(prose):
-        formula = (found[1] or found[2]).strip(" ,.")
+        formula = _NAMES.sub("=", (found[1] or found[2]).strip(" ,."))
         if signs := _RELATION.findall(formula):
-            is_excepted = len(signs) == 1 and _EXCEPTS.search(prose[: found.start()])
-            yield formula.replace(signs[0], _OPPOSITES.get(signs[0][:3], signs[0])) if is_excepted else formula
+            exception = _EXCEPTS.search(prose[: found.start()])
+            yield _denied(formula, signs, exception["words"]) if exception else formula
+
+
+def _denied(formula: str, signs: list[str], words_before: str) -> str:
+    """A denial that is not plain is written so that it cannot be read, and a failure is then `unknown`."""
+    opposite = _OPPOSITES.get(signs[0][:3])
+    is_plain = len(signs) == 1 and len(words_before.split()) < 2
+    return formula.replace(signs[0], opposite) if opposite and is_plain else rf"\neg({formula})"

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 
 from ...reading.atoms import find
 from ...reading.indexing import WHOLE_AXIS
 from ..paper.symbols import Occurrence
 from .evidence import SIZE_LETTERS, Bolder, Evidence
+
+_LABELLED = re.compile(r"[A-Z](_?[1-9]|_[A-Z])")
 
 
 class Ranks:
@@ -54,19 +57,25 @@ class Ranks:
             return 2
         if shape := self.evidence.told(name, "shape", only_here=not is_whole):
             return shape.count(",") + 1
-        if told := self.evidence.told(name, "rank", only_here=True):
+        if told := self._told_rank(name):
             return int(told)
         if is_whole and (usual := self.evidence.known.usual_ranks.get((self.evidence.near.section, name))):
             return usual
         is_capital = name[0].isupper() and name not in self.evidence.summed
         return (2 if is_capital else 1) if is_whole else 0
 
+    def _told_rank(self, name: str) -> str:
+        """`W^{(1)}`, `W_2` and `W^S` are matrices where W is one."""
+        of_its_letter = self.evidence.told(name[0], "rank", True) if _LABELLED.fullmatch(name) else ""
+        return self.evidence.told(name, "rank", True) or of_its_letter
+
     def _is_called_a_matrix(self, name: str) -> bool:
-        return "," in self.evidence.told(name, "shape", True) or self.evidence.told(name, "rank", True) == "2"
+        return "," in self.evidence.told(name, "shape", True) or self._told_rank(name) == "2"
 
     def _may_be_a_matrix(self, name: str) -> bool:
         is_bare = any(not use.indices and use.within != "states" for use in self.evidence.uses[name])
-        return is_bare and (self._is_called_a_matrix(name) or (name.isupper() and name not in (*SIZE_LETTERS, *"TZ")))
+        is_usual = (name.isupper() or name == "chi") and name not in {*self.evidence.sizes, *"NTZ"}
+        return is_bare and (is_usual or self._is_called_a_matrix(name))
 
     def _is_between_vectors(self, use: Occurrence) -> bool:
         """The w of `s^T w s`."""

@@ -86,9 +86,9 @@ def hints(row: Row, before: str, after: str) -> Iterator[Hint]:
         if _NO_SYMMETRY.search(words):
             yield from (Hint(_name(atom), aspect, "") for aspect in ("symmetric", "hollow"))
         for pattern, told in _WORDS.items():
-            is_of_the_whole = told[0] != "rank" or not atom.sub
+            is_of_the_whole = told[0] != "rank" or not atom.sub or compact(atom.sub).isdigit()
             if is_of_the_whole and re.search(pattern, words, re.IGNORECASE) and not _DENIAL.search(words):
-                yield Hint(_name(atom), *told)
+                yield Hint(stem(atom) if told == ("rank", "2") else _name(atom), *told)
 
 
 def hints_in_words(prose: str) -> Iterator[Hint]:

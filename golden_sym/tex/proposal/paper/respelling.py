@@ -29,7 +29,7 @@ from .symbols import (
 )
 
 _WORDS = re.compile(
-    r"ln|log|exp|(sin|cos|tan)h?|(a|ar|arc)?(sin|cos|tan|cot)h|sech|csch|[Ss]gn|[Ss]ign|erfc?|det|diag|[Tt]r|[Vv]ar"
+    r"ln|log|exp|(sin|cos|tan)h?|(ar|arc)?(sin|cos|tan|cot)h|sech|csch|[Ss]gn|[Ss]ign|erfc?|det|diag|[Tt]r|[Vv]ar"
     r"|[Cc]ov|KL|max|min|softmax|softplus|sigmoid|sigm|logit"
 )
 _SPELLED_OUT = str.maketrans({"'": "prime", "*": "star", "+": "p", "-": "m", ":": "to", "<": "before", ">": "after"})

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterator
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise
 
 from ...reading.atoms import Row, TexAtom, compact, find, is_alone_or_called, split, walk
 from ...reading.clauses import EQUALS, LINKS
@@ -153,15 +153,15 @@ def _only_raised(paper: Outline) -> dict[int, set[str]]:
 
 
 def _functions_in_functionals(rows: list[Row]) -> set[str]:
-    """The M of `F[M]`, if the paper writes `M(h)` too."""
+    """The M of `F[M]`, if the paper writes `M(h)` too, and gives F no other function."""
     pairs = [(name, bracket) for row in rows for name, bracket in neighbours(row) if bracket and is_symbol(name)]
     called = {stem(name) for name, bracket in pairs if bracket.text == "(" and holds_one_symbol(bracket)}
-    held = (
-        bracket.inside[0]
-        for name, bracket in pairs
-        if bracket.text == "[" and name.font != "bb" and holds_one_symbol(bracket)
-    )
-    return {stem(atom) for atom in held if is_symbol(atom) and atom.text not in (*LAW_LETTERS, *"xXsS")} & called
+    held: dict[str, set[str]] = defaultdict(set)
+    for name, bracket in pairs:
+        if bracket.text == "[" and name.font != "bb" and holds_one_symbol(bracket) and is_symbol(bracket.inside[0]):
+            held[stem(name)].add(stem(bracket.inside[0]))
+    exchanged = {name for names in held.values() if len(names) > 1 for name in names}
+    return called.intersection(chain(*held.values())) - exchanged - {*LAW_LETTERS, *"xXsS"}
 
 
 def _samples(paper: Outline) -> dict[int, Samples | None]:

@@ -214,6 +214,9 @@ def with_entries_as_variables(formula: Row) -> Row:
     }
     if any(atom.text == r"\prod" and after.text == "d" for row in rows for atom, after in pairwise(row)):
         return formula
+    terms = (split(row[at:], LINKS)[0] for row in rows for at, atom in enumerate(row) if atom.text == r"\int")
+    if any(bound_letters(term) & {"i", "j"} for term in terms):
+        return formula
 
     def named(atom: TexAtom) -> TexAtom:
         return as_one_name(atom.but(sub=()), f"{stem(atom)}_ij") if compact((atom.but(sup=()),)) in entries else atom
@@ -226,7 +229,8 @@ def with_one_entry_integrated(row: Row) -> Row:
     for at in (at for at, atom in enumerate(row) if atom.text == r"\int"):
         term = split(row[at:], (*SIGNS, *LINKS))[0]
         entry = next((after for sign, after in pairwise(term) if is_d(sign)), None)
-        if entry and is_symbol(entry) and len(juxtaposed(entry.sub)) == 2 and find(term, [r"\prod"]) is None:
+        is_an_entry = entry and is_symbol(entry) and len(juxtaposed(entry.sub)) == 2
+        if entry and is_an_entry and bound_letters(term).isdisjoint(stem(each) for each in entry.sub if each.is_name):
             row = (*row[:at], *each_atom(term, partial(_as_a_variable, entry)), *row[at + len(term) :])
     return row
 

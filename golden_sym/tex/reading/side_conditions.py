@@ -1,0 +1,77 @@
+"""The conditions of one claim: those after its formula, in its remarks, and in the sentence around it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import sympy
+
+from ...language.definitions import Definition
+from ...language.errors import InputError
+from ...language.names import Array, Kind, Variable
+from .atoms import BRACKETS, Row, TexAtom, find, joined, shown, walk
+from .clauses import Clause
+from .conditions import conditions
+from .naming import own_name
+from .premises import hypotheses
+from .reader import Reader
+from .remarks import assumed
+
+
+def side_conditions(reader: Reader, clause: Clause) -> list[sympy.Basic]:
+    stated = [each for row in clause.conditions for each in conditions(reader, row)]
+    supposed = _from_the_sentence(reader, clause.supposed)
+    return [*stated, *supposed, *(each for remark in clause.remarks for each in assumed(reader, remark))]
+
+
+def _from_the_sentence(reader: Reader, formulas: Sequence[Row]) -> list[sympy.Basic]:
+    """What the sentence around a display supposes is not assumed, but a failure must survive it."""
+    stated: list[sympy.Basic] = []
+    for row in formulas:
+        try:
+            stated += _supposed(reader, row)
+        except InputError:
+            if _may_restrict(reader, row):
+                reader.doubt(row[0], f"the claim is meant only for {shown(row)}", "state that with `%gs assume`")
+    if not stated:
+        return []
+    supposed = " and ".join(map(shown, formulas))
+    is_meant = reader.departs(formulas[0][0], f"the claim is meant only for {supposed}", "add `%gs assume`")
+    return stated if is_meant else []
+
+
+def _supposed(reader: Reader, row: Row) -> Sequence[sympy.Basic]:
+    try:
+        return conditions(reader, _at_every_index(reader, row))
+    except InputError:
+        if any(isinstance(reader.meaning(atom), Definition) for atom in walk(row)):
+            raise
+        # An equation of matrices, or one with sums.
+        letters = (each for atom in walk(row) for each in atom.sub if each.is_name and reader.resolve(each) is None)
+        return hypotheses(reader, Clause(list(row)), map(own_name, letters))
+
+
+def _at_every_index(reader: Reader, row: Row) -> Row:
+    """`W_{ij} = W_{ji}`, with i and j not declared."""
+    subscripts = (each for atom in walk(row) if isinstance(reader.meaning(atom), Array) for each in atom.sub)
+    letters = {each.text: each for each in subscripts if each.is_name and reader.resolve(each) is None}
+    sign, comma, colon = (TexAtom(text, row[0].token) for text in (r"\forall", ",", ":"))
+    return (sign, *joined(comma, ((each,) for each in letters.values())), colon, *row) if letters else row
+
+
+def _may_restrict(reader: Reader, row: Row) -> bool:
+    """A relation that is not read. Most equations and memberships only repeat a declaration."""
+    at = find(row, ("=", r"\in", r"\sim"))
+    if not at:
+        return all(reader.resolve(atom) for atom in row if atom.is_name and atom.text != r"\neg")
+    name, members = reader.meaning(row[0]), row[at + 1 :]
+    if not (isinstance(name, Variable | Array) and members):
+        return False
+    if name.is_integer:
+        is_a_subset = isinstance(reader.meaning(members[0]), Array)
+        return is_a_subset or any(reader.is_integer(atom) and atom.text in "ijkl" for atom in walk(members))
+    first = members[0]
+    is_discrete = first.text in (r"\pm", r"\{") or (first.font == "bb" and first.text in "NZ")
+    is_a_half_line = first.font == "bb" and find(first.sub + first.sup, ("+", ">", r"\ge")) is not None
+    is_bounded = is_a_half_line or (row[at].text == r"\in" and first.text in BRACKETS)
+    return name.declaration.kind is Kind.REAL and (is_discrete or (is_bounded and not name.declaration.bounds))
