@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from ...language.claims import Claim
 from ...language.errors import InputError
@@ -18,6 +19,7 @@ from .paper.sorting import name_defined
 from .setting import Surroundings
 
 _MOST_ATTEMPTS = 9
+_LENGTHS = re.compile(r"the lengths (\w+) and (\w+) do not match")
 _REMEDIES = {
     Bolder.ARRAYS: re.compile(
         "meets a|by a vector|beside a matrix|square matrix|has a transpose|^T is not declared"
@@ -56,11 +58,11 @@ def attempt(
     marker, found = _marker_for(role.text), AttemptedReading()
     opaque, bolder, own = set(without), start, name_defined(formula) if marker.defines else None
     for count in range(_MOST_ATTEMPTS):
-        setting = None
+        settings: list[Surroundings] = []
         try:
-            setting = Surroundings(Gathering(known, formula, own, opaque, bolder, premises))
-            claim = next(iter(setting.read(marker)), None)
+            claim = _read(partial(Gathering, known, formula, own, opaque, bolder, premises), marker, settings)
         except InputError as error:
+            setting = settings[-1] if settings else None
             found.error = found.error or error
             found.statements = found.statements or (setting.statements if setting else {})
             used = setting.definitions if setting else {}
@@ -80,6 +82,7 @@ def attempt(
         except Exception as fault:
             return failed(formula, fault)
         else:
+            setting = settings[-1]
             is_lacking = any(
                 _may_still_hold(each, formula) and not _is_restated(each, setting.definitions) for each in opaque
             )
@@ -87,6 +90,20 @@ def attempt(
             positions = tuple(each.position for each in setting.definitions.values())
             return AttemptedReading(claim, error_left, setting.statements, positions, not setting.guess, setting.guess)
     return replace(found, error=formula.flaw or found.error)
+
+
+def _read(gather: Callable[[], Gathering], marker: Marker, settings: list[Surroundings]) -> Claim | None:
+    """Two lengths that were made up, and that the reader needs to be equal, become one. `settings` gets each try."""
+    alike: list[set[str]] = []
+    while True:
+        settings.append(Surroundings(gather(), alike))
+        try:
+            return next(iter(settings[-1].read(marker)), None)
+        except InputError as error:
+            lengths = {*found.groups()} if (found := _LENGTHS.search(error.message)) else set()
+            if lengths in alike or lengths.isdisjoint(settings[-1].inference.lengths.made_up):
+                raise
+            alike.append(lengths)
 
 
 def _may_still_hold(definition: PaperFormula, near: PaperFormula) -> bool:

@@ -51,7 +51,11 @@ def _as_mean(sign: TexAtom, bracket: TexAtom) -> TexAtom | None:
         return blank.but(text="(", parts=((*row, blank.but(text="-"), mean(row)),))
 
     rows = split(bracket.inside, [","])
-    if not (is_a_moment(sign) and all(rows)) or len(rows) != 1 + (sign.text.lower() == "cov"):
+    if (
+        not (is_a_moment(sign) and all(rows))
+        or find(bracket.inside, [r"\mid"])
+        or len(rows) != 1 + (sign.text.lower() == "cov")
+    ):
         return None
     if sign.text != "E":
         return mean((deviation(rows[0]), deviation(rows[-1]))).but(sup=bracket.sup, gap=sign.gap)

@@ -249,7 +249,10 @@ class Drafter:
                 return True
         if len(arguments(earlier)) != len(arguments(formula)) and arguments(formula):
             return False
-        return is_here and self._inputs(formula) <= self._inputs(earlier)
+        inputs, earlier_inputs = self._inputs(formula), self._inputs(earlier)
+        matrices = {use.name for use in self.known.survey(earlier).uses if len(use.indices) == 2}
+        is_a_special_case = formula.row[0].text in ("E", "H") and bool(matrices & earlier_inputs - inputs)
+        return is_here and inputs <= earlier_inputs and not is_a_special_case
 
     def _inputs(self, formula: PaperFormula) -> set[str]:
         """The undefined names that the right side rests on."""

@@ -18,9 +18,11 @@ from .declarations.evidence import Bolder
 from .paper.formulas import PaperFormula
 from .paper.knowledge import Knowledge
 from .paper.notes import DEFINE_AT, Given
+from .paper.prose import SPEAKS_OF_HIDDEN_UNITS
 from .paper.respelling import everywhere
 from .paper.sorting import arguments
 from .paper.symbols import LAW_LETTERS, PARAMETERS, WEIGHTS, Occurrence, Symbols, hidden_variables, is_symbol, stem
+from .spelling.data_laws import under_any_data_law
 
 MAX_DEFINITIONS = 30
 
@@ -117,6 +119,8 @@ class Gathering:
     def _gather(self, formula: PaperFormula) -> None:
         has_means = self.has_plain_means and any(map(is_a_moment, walk(formula.row)))
         spelled = formula.respelled(lambda row: everywhere(row, with_angles)) if has_means else formula
+        if Bolder.ANY_DATA in self.bolder:
+            spelled = spelled.respelled(under_any_data_law)
         if self.abstraction and (formula is self.formula or formula in self.premises):
             spelled = spelled.respelled(self.abstraction.applied)
         self.spelled[formula] = spelled
@@ -183,10 +187,12 @@ class Gathering:
         return laws if len(laws) == 1 else []
 
     def candidates(self, use: Occurrence) -> list[str]:
-        """`E_\\theta(x)` is a use of E, and `h_i` may be the name `h_i`."""
+        """`E_\\theta(x)` is a use of E, and `h_i` may be the name `h_i`. `p_0(x)` is no use of p."""
         if raised_label(use.atom.sup):
             return [use.name]
-        return [*spellings(use.atom.but(sup=(), primes=0)), use.name, *([stem(use.atom)] if use.bracket else [])]
+        is_another_law = use.atom.text in LAW_LETTERS and not all(map(is_symbol, use.atom.sub))
+        letter = [stem(use.atom)] if use.bracket and not is_another_law else []
+        return [*spellings(use.atom.but(sup=(), primes=0)), use.name, *letter]
 
     def _find(self, names: list[str], user: PaperFormula, use: Occurrence | None = None) -> None:
         for name in names:
@@ -224,6 +230,8 @@ class Gathering:
             return not (given and listed) or any(stem(atom) in listed for atom in own if atom.is_name)
 
         earlier = [each for each in self.known.definitions.get(name, []) if each.position < latest.position]
+        if latest.row[0].sub and not (use.atom.sub or arguments(latest)) and (use.bracket or use.within == "law"):
+            latest = next(filter(arguments, reversed(earlier)), latest)
         here = (each for each in reversed(earlier) if each.section == self.formula.section and each not in self.opaque)
         return next(filter(may_be_meant, chain([latest], here)), None)
 
@@ -290,6 +298,8 @@ class Gathering:
             return False
         if use.atom.text in (*LAW_LETTERS, "Z") and self._has_outgrown(definition):
             return False
+        if name in WEIGHTS and is_elsewhere and self._has_hidden_units():
+            return False  # The weights between two layers are learnt, and have no formula.
         head = next((each for each in self.known.survey(definition).uses if each.atom is definition.row[0]), None)
         if head and head.indices and not (head.is_bold or use.is_bold) and len(head.indices) != len(use.indices):
             may_be_whole = use.after or use.is_transposed or use.name[0].isupper() or Bolder.ARRAYS in self.bolder
@@ -303,6 +313,11 @@ class Gathering:
         ):
             return False
         return definition.section == self.formula.section or _fits(use, definition)
+
+    def _has_hidden_units(self) -> bool:
+        listed = {stem(row[0]) for use in self.uses for row in use.arguments if row and is_symbol(row[0])}
+        summed = {name for symbols in self.surveyed.values() for name in symbols.summed}
+        return "h" in listed | summed and self.known.paper.mentions(SPEAKS_OF_HIDDEN_UNITS)
 
     def _has_outgrown(self, law: PaperFormula) -> bool:
         """The law and the partition function of `E(x)` are not those of `E(v, h)`."""

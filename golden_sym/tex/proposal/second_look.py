@@ -26,6 +26,7 @@ from .paper.prose import SPEAKS_OF_SYMMETRY
 from .paper.sorting import MAY_FOLLOW, claim_marker, is_called_a_definition, name_defined
 from .premises import distinct_sites, equations_for, premises_for
 from .rates import by_the_chain_rule, motions
+from .spelling.data_laws import under_any_data_law
 from .spelling.flips import OWN_DIRECTION, single_updates
 from .spelling.shorthands import with_fluctuations
 from .substituting import Substitution
@@ -105,6 +106,10 @@ class Step:
                 known = self.known.with_definitions(self.known.definitions | changes)
                 yield attempt(known, formula, self.role, Bolder.SPELLINGS | Bolder.STRUCTURED)
 
+    def _has_samples(self) -> bool:
+        used = (self.known.definition(use.name, self.formula) for use in self.known.survey(self.formula).uses)
+        return any(under_any_data_law(each.row) != each.row for each in {self.formula, *used} if each)
+
     @cached_property
     def _definitions(self) -> list[PaperFormula]:
         return [each for each in self.known.paper.formulas if each.position in self.likeliest.definitions]
@@ -114,6 +119,8 @@ class Step:
         yield self.likeliest
         yield from self.updates()
         yield from self._in_time()
+        if self._has_samples():
+            yield self._bold(Bolder.ANY_DATA)
         if self.known.paper.mentions(SPEAKS_OF_SYMMETRY):
             yield self._bold(Bolder.STRUCTURED)
         if self.likeliest.definitions or self.likeliest.error:

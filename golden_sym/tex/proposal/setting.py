@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from ...language.claims import Claim
 from ...language.document import Document, extend
@@ -30,9 +31,12 @@ from .vetting import idle_part, may_hold_at_more_points, moved_by_an_equation
 
 
 class Surroundings:
-    """`statements` are the declarations and assumptions that were made, and `guess` is one that the claim rests on."""
+    """`statements` are the declarations and assumptions that were made, and `guess` is one that the claim rests on.
 
-    def __init__(self, materials: Gathering):
+    `alike` are pairs of lengths that are one.
+    """
+
+    def __init__(self, materials: Gathering, alike: Sequence[set[str]] = ()):
         dependence = prepare(materials)
         self.materials, self.known, self.formula = materials, materials.known, materials.formula
         self.definitions, self.given, self.surveyed = materials.definitions, materials.given, materials.surveyed
@@ -45,6 +49,7 @@ class Surroundings:
         taken = {*self.definitions, *self.given, materials.own or ""}
         evidence = Evidence(self.known, self.surveyed, taken, dependence.inputs, dependence.states, materials.bolder)
         self.inference = Inference(evidence, shapes, materials.bolder)
+        self.inference.lengths.alike = alike
         self.inference.lengths.settle_sizes()
 
     def read(self, marker: Marker) -> list[Claim]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import chain
 
-from .customs import ALWAYS_MEANT, Customs
+from .customs import ALWAYS_MEANT, LIKELIHOODS, Customs
 from .declarations.evidence import Bolder
 from .declarations.random_variables import families, holds_for_any_values
 from .gathering import Gathering
@@ -16,7 +16,7 @@ def supply_customs(found: Gathering) -> set[str]:
     customs = Customs(found.known, found.formula, found.surveyed)
     parameters = _define_families(found, customs)
     averages = [] if Bolder.ANY_AVERAGE in found.bolder else found.missing_averages()
-    for name in chain(averages, customs.names(), customs.of_the_trial_energy()):
+    for name in chain(customs.likelihoods(), averages, customs.names(), customs.of_the_trial_energy()):
         if _may_follow_custom(found, name) and (definition := customs.definition(name, found.definitions)):
             found.use_definition(name, definition)
     _define_losses(found, customs)
@@ -24,8 +24,10 @@ def supply_customs(found: Gathering) -> set[str]:
 
 
 def _may_follow_custom(found: Gathering, name: str) -> bool:
-    """A custom replaces no definition of the paper, but for one of Z or an energy that cannot be read."""
-    if name in found.dropped and not (name in ALWAYS_MEANT and found.dropped[name] in found.known.unread):
+    """A custom replaces no definition of the paper, but for one of Z, an energy or a likelihood that is not read."""
+    own = found.dropped.get(name)
+    is_unread = own in found.known.unread if name in ALWAYS_MEANT else name in LIKELIHOODS and own in found.opaque
+    if own and not is_unread:
         return False
     is_any_law = name[0] in LAW_LETTERS and Bolder.NO_DEFINITIONS in found.bolder
     is_to_be_shown = Bolder.AS_A_RESULT in found.bolder and name in found.formula.left_letters

@@ -98,6 +98,8 @@ class Declarer:
 
     def _function(self, name: str, head: str, uses: list[Occurrence]) -> str | None:
         lists = [use.arguments for use in uses if use.bracket]
+        if name[0] in LAW_LETTERS and len(set(map(len, lists))) > 1:
+            return None  # A marginal is no value of the joint law.
         # What one bracket holds in the place of another's argument is no further input.
         listed = {stem(row[0]) for rows in lists for row in rows if len(row) == 1 and is_symbol(row[0])}
         inputs = [each for each in self.evidence.inputs.get(name, []) if each not in listed]

@@ -38,6 +38,7 @@ class Bolder(Flag):
     STRUCTURED = auto()  # the weights are symmetric or have no diagonal, if the paper says that of anything
     COUNTED = auto()  # an integral of functions that have no formula is a sum
     LATEST = auto()  # the last equation for a name is its definition
+    ANY_DATA = auto()  # a mean over samples is one under any law
     ANY_AVERAGE = auto()  # angle brackets are the mean under any law
 
 

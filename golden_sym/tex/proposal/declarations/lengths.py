@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from itertools import chain, count
 
 from ...reading.atoms import compact
 from ...reading.indexing import WHOLE_AXIS
 from ..paper.formulas import PaperFormula
-from ..paper.symbols import Index, Occurrence, is_symbol, stem
+from ..paper.symbols import SAMPLED, Index, Occurrence, is_symbol, stem
 from .evidence import SIZE_LETTERS, Bolder, Evidence
 from .ranks import Ranks
 
@@ -39,11 +39,12 @@ class _Axes:
 
 
 class Lengths:
-    """`shapes` are the axes that are declared."""
+    """`shapes` are the axes that are declared. `made_up` has each length that nothing states, and what it became."""
 
     def __init__(self, evidence: Evidence, ranks: Ranks, shapes: Mapping[str, list[str]], bolder: Bolder) -> None:
         self.evidence, self.ranks, self.bolder = evidence, ranks, bolder
-        self.axes = _Axes()
+        self.axes, self.made_up = _Axes(), dict[str, str]()
+        self.alike: Sequence[set[str]] = ()
         self._join_events()
         self._join_uses()
         self._join_summed_variates()
@@ -88,6 +89,8 @@ class Lengths:
         for name in self.evidence.uses:
             if self.ranks.of(name) == 2 and self.evidence.structure(name):
                 self.axes.join((name, 0), (name, 1))
+            if name.endswith(SAMPLED) and self.ranks.of(name) == 2:
+                self.axes.join((name, 1), (name.removesuffix(SAMPLED), 0))
             if original := self.ranks.original(name) or _COPY.sub("", name).removesuffix(name):
                 for place in range(self.ranks.of(name)):
                     self.axes.join((name, place), (original, place))
@@ -147,13 +150,20 @@ class Lengths:
     def range_of(self, axis: Hashable) -> str:
         root, ranges = self.axes.root(axis), self.axes.ranges
         if root not in ranges:
-            written = (name for name in SIZE_LETTERS if self._counts(name) and name not in ranges.values())
-            fresh = chain("nmKD", (f"n{number}" for number in count(1)))
-            unused = (name for name in fresh if name not in self.evidence.uses and name not in ranges.values())
             shared = list(ranges.values()) if Bolder.ONE_SIZE in self.bolder else []
-            ranges[root] = next(chain(shared, filter(self._may_be_a_size, chain(written, unused))))
+            ranges[root] = shared[0] if shared else self._new_length()
         self.evidence.sizes.update(re.findall(r"[A-Za-z]\w*", ranges[root]))
         return ranges[root]
+
+    def _new_length(self) -> str:
+        taken = {*self.axes.ranges.values(), *self.made_up}
+        written = filter(self._counts, SIZE_LETTERS)
+        fresh = chain("nmKD", (f"n{number}" for number in count(1)))
+        unused = (name for name in fresh if name not in self.evidence.uses)
+        name = next(name for name in chain(written, unused) if name not in taken and self._may_be_a_size(name))
+        same = next((other for pair in self.alike if name in pair for other in pair & taken), name)
+        self.made_up[name] = self.made_up.get(same, same)
+        return self.made_up[name]
 
     def settle_sizes(self) -> None:
         """A letter such as N is a size only once some axis has been given it. The sites choose first."""

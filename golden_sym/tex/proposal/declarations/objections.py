@@ -10,8 +10,8 @@ from ...reading.clauses import LINKS
 from ...vocabulary import SIGNS
 from ..paper.formulas import PaperFormula
 from ..paper.symbols import LAW_LETTERS, Occurrence
-from ..spelling.densities import CELL, over_all_values
-from .evidence import SIZE_LETTERS, Evidence
+from ..spelling.densities import CELL, countable, over_all_values
+from .evidence import SIZE_LETTERS, Bolder, Evidence
 from .lengths import Lengths
 from .random_variables import holds_for_any_values
 from .ranks import Ranks
@@ -74,6 +74,7 @@ class Objections:
         terms = (walk(split(each, (*LINKS, *SIGNS))[0]) for each in integrands)
         has_laws = all(any(atom.text in LAW_LETTERS for atom in term) for term in terms)
         is_general = all(holds_for_any_values(each.row) for each in self.evidence.surveyed) or self._has_cells()
+        has_laws |= Bolder.COUNTED in self.evidence.bolder and bool(countable([row]))
         return has_laws and is_general and not any(each[0].has_scripts for each in integrands)
 
     def _has_cells(self) -> bool:

@@ -23,10 +23,28 @@ def laws_in(uses: Uses, rows: Sequence[Row], taken: Container[str]) -> dict[str,
     laws = {name: found for name, found in candidates.items() if name in in_statistics or _is_plainly_a_law(uses[name])}
     shared = {variable for found in laws.values() for variable in found}
     laws |= {name: found for name, found in candidates.items() if shared.issuperset(found)}
+    laws |= _beside_another_law(uses, taken, in_statistics) | laws
     if laws or any(letter in taken or letter in uses for letter in LAW_LETTERS):
         return laws
     variables = _entropy_variables(uses, taken) or _averaged_variables(rows, taken)
     return {"p": variables} if variables else {}
+
+
+def _beside_another_law(uses: Uses, taken: Container[str], in_statistics: Container[str]) -> dict[str, list[str]]:
+    """One with no arguments, as in `\\mathbb E_q[\\ln p(x)]`, is of the same variables. Data have no hidden ones."""
+    letters = {name: own for name, own in uses.items() if all(use.atom.text in LAW_LETTERS for use in own)}
+    variables = max((_variables([use]) for own in letters.values() for use in own if use.bracket), key=len, default=[])
+    bare = (
+        name
+        for name, own in letters.items()
+        if not any(use.bracket or use.indices for use in own)
+        if any(use.within == "law" or use.atom.text in in_statistics for use in own)
+    )
+    return {
+        name: [each for each in variables if each != "h" or "data" not in name]
+        for name in bare
+        if variables and name not in taken
+    }
 
 
 class LawFamily(NamedTuple):

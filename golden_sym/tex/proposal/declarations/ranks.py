@@ -47,6 +47,7 @@ class Ranks:
     def _rank_without_indices(self, name: str, uses: list[Occurrence]) -> int:
         is_whole = any(use.is_bold or use.is_transposed or self._follows_an_array(use) for use in uses)
         is_whole |= Bolder.ARRAYS in self.bolder and self._may_be_an_array(name)
+        is_whole |= name == "W" and any(len(use.indices) == 2 for use in self.evidence.uses.get("w", []))
         # As numbers, two matrices would commute.
         are_matrices = self._is_called_a_matrix(name) and any(
             map(self._may_be_a_matrix, self.evidence.uses.keys() - {name})

@@ -170,6 +170,7 @@ class _Survey:
     def __init__(self, indices: Container[str], arrays: Container[str], raised: Container[str], last: set[str]) -> None:
         self.indices, self.arrays, self.raised, self.last = indices, arrays, raised, last
         self.found, self.binders, self.count = Symbols(), dict[str, int](), 0
+        self.drawn: set[str] = set()
 
     def row(self, row: Row, within: str = "") -> None:
         previous: Occurrence | None = None
@@ -361,6 +362,7 @@ class _Survey:
         if within == "index":
             self.found.free[_index_name(atom)] = None
         if _is_an_expectation(atom, bracket):
+            self.drawn.update(stem(each) for each in atom.sub[: find(atom.sub, [r"\sim"]) or 0] if each.is_name)
             self.row(atom.sub, "law")
             return None
         atom = atom.but(font="") if is_slice(atom) else atom
@@ -374,7 +376,7 @@ class _Survey:
             indices.insert(0, self._index(unwrapped(raised)))
         elif not is_label:
             self.row(raised, "raised" if atom.sub and len(raised) == 1 else "script")
-        named = named.but(primes=0) if bracket or stem(atom) in self.found.summed else named
+        named = named.but(primes=0) if bracket or stem(atom) in (*self.found.summed, *self.drawn) else named
         use = Occurrence(next(iter(spellings(named)), stem(atom)), atom, indices, bracket, after, within)
         if bracket and not indices:
             self._mark_if_table(use)

@@ -57,7 +57,10 @@ class Habits:
         for formula in paper.formulas:
             self._note(formula.row, formula.section)
         rows = [formula.row for formula in paper.formulas]
-        self.lines, self.flips, self.weights = MatrixLines(rows), Flips(paper), ListedWeights(rows)
+        sections: dict[int, list[Row]] = defaultdict(list)
+        for formula in paper.formulas:
+            sections[formula.section].append(formula.row)
+        self.lines, self.flips, self.weights = MatrixLines(rows), Flips(paper), ListedWeights(sections)
         self.layered, self.only_raised = _with_numbered_layers(paper), _only_raised(paper)
         self.functions = _functions_in_functionals(rows)
         self.subsets = rival_sets(rows)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from functools import partial
 from itertools import combinations
 
@@ -98,9 +99,10 @@ class ListedWeights:
     A name that has a formula reads these anyway, so they are left out after it.
     """
 
-    def __init__(self, rows: Sequence[Row]) -> None:
-        self.defined = {"Z", *(row[0].text for row in rows if _is_a_definition(row))}
-        pairs = [pair for row in rows for pair in neighbours(row)]
+    def __init__(self, sections: Mapping[int, Sequence[Row]]) -> None:
+        rows = [row for section in sections.values() for row in section]
+        self.defined = {"Z", "E", *(row[0].text for row in rows if _is_a_definition(row))}
+        pairs = [pair for row in rows for pair in neighbours(row) if pair[0].font != "bb"]
         arrays = {name.text for name, _ in pairs if name.font == "bold" or len(name.sub) > 1}
         matrices = {name.text for name, _ in pairs if name.text in "WJ" and len(name.sub) > 1}
         weights = {*arrays, *PARAMETERS} - {*_STATES}
@@ -111,16 +113,31 @@ class ListedWeights:
         self.letters = set() if is_twofold else {letter for each in of_z for letter in each}
         calls = (bracket for name, bracket in pairs if bracket and name.text in LAW_LETTERS)
         self.letters |= {each.inside[-1].text for each in calls if compact(each.inside[-2:-1]) == r"\mid"} & matrices
-        self.letters -= _exchanged((name, bracket) for name, bracket in pairs if name.text in self.defined)
-        self.has_plain_laws = {
-            name.text for name, bracket in pairs if bracket and name.text in LAW_LETTERS and not name.sub
+        self.exchanged = {number: self._exchanged_in(section) for number, section in sections.items()}
+        self.has_plain_laws = {letter for row in rows for letter in self._beside_a_plain_law(row)}
+
+    def _exchanged_in(self, rows: Iterable[Row]) -> set[str]:
+        pairs = (pair for row in rows for pair in neighbours(row))
+        return _exchanged((name, each) for name, each in pairs if name.text in self.defined and name.font != "bb")
+
+    def in_section(self, number: int) -> ListedWeights:
+        own = copy(self)
+        own.letters = self.letters - self.exchanged[number]
+        return own
+
+    def _beside_a_plain_law(self, row: Row) -> set[str]:
+        """The p of a formula with both `p_\\theta(x)` and `p(y)`. A plain conditional is taken for the model's."""
+        laws = [(name, bracket) for name, bracket in neighbours(row) if name.text in LAW_LETTERS]
+        plain = (name for name, bracket in laws if not (name.sub or (bracket and find(bracket.inside, [r"\mid"]))))
+        return {name.text for name in plain} & {
+            name.text for name, _ in laws if name.sub and self._are_listed(name.sub)
         }
 
     def left_out(self, row: Row) -> Row:
         kept: list[TexAtom] = []
         for atom in row if self.letters else ():
             name = kept[-1] if kept and atom.text == "(" else None
-            if name and (name.text in self.defined or is_leibniz(name)):
+            if name and name.font != "bb" and (name.text in self.defined or is_leibniz(name)):
                 inside = self._without_last(atom.inside)
                 kept += [atom.but(parts=(inside,))] if inside else []
                 kept[-1] = kept[-1] if inside else name.but(sup=atom.sup or name.sup)
@@ -140,7 +157,7 @@ class ListedWeights:
 
     def _without_subscript(self, atom: TexAtom) -> TexAtom:
         """Beside a plain `p(y)`, the subscript of `p_\\theta(x)` is part of its name."""
-        if not (atom.sub and atom.text in self.defined and self._are_listed(atom.sub)):
+        if not (atom.sub and atom.text in self.defined and self._are_listed(atom.sub)) or atom.font == "bb":
             return atom
         is_label = atom.text in self.has_plain_laws
         return atom.but(sub=(atom.sub[0].but(font="roman"),) if is_label else ())
@@ -152,7 +169,7 @@ def _exchanged(calls: Iterable[tuple[TexAtom, TexAtom | None]]) -> set[str]:
     for name, bracket in calls:
         listed = _listed(name, bracket)
         for place, part in enumerate(listed):
-            if len(part) == 1 and is_symbol(part[0]) and part[0].text not in (*_STATES, *_CONDITIONS):
+            if len(part) == 1 and is_symbol(part[0]) and part[0].text not in (*_STATES, *_CONDITIONS, *"hijk"):
                 seen[name.text, len(listed), place].add(part[0].text)
     return {letter for letters in seen.values() if len(letters) > 1 for letter in letters}
 

@@ -19,7 +19,7 @@ from ..paper.formulas import Outline, PaperFormula
 from ..paper.prose import hints
 from ..paper.respelling import as_one_name, each_atom, everywhere, rows_in, spelled_out, with_dots
 from ..paper.symbols import LAW_LETTERS, bound_letters, is_offset, is_symbol, is_transposed, stem, summed_letters
-from . import labels, listed_terms, ranges, shorthands, summed_sets, vectors
+from . import data_laws, labels, listed_terms, ranges, shorthands, summed_sets, vectors
 from .habits import Habits, italic_runs
 from .samples import over_samples, with_raised_label_lowered
 
@@ -55,7 +55,7 @@ class _Speller:
         self.numbered = habits.numbered[formula.section]
         self.on_rows: list[Callable[[Row], Row]] = [
             habits.flips.spelled_out,
-            habits.weights.left_out,
+            habits.weights.in_section(formula.section).left_out,
             shorthands.without_idle_braces,
             shorthands.with_primes,
             *([vectors.with_primes_as_transposes] if habits.has_primed_transposes else []),
@@ -119,6 +119,7 @@ class _Speller:
         row = summed_sets.with_subsets(
             habits.partial_sets[section], summed_sets.with_summed_vectors(ranges.with_bonds(row))
         )
+        row = data_laws.with_labelled_means(habits.has_hidden_units, summed_sets.with_copies_primed(row))
         row = ranges.around_a_ring(habits.rings[section], row) if section in habits.rings else row
         row = everywhere(everywhere(row, self._plain), with_dots)
         row = vectors.with_bold_rows(each_atom(row, habits.lines.spelled_out))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Container, Iterator
 
-from ...reading.atoms import Row, TexAtom, compact, split, unwrapped, walk
+from ...reading.atoms import Row, TexAtom, compact, find, split, unwrapped, walk
 from ...reading.clauses import LINKS
 from ...reading.subsets import MEMBERSHIPS, without_last
 from ..paper.respelling import each_atom
@@ -14,6 +14,7 @@ from ..paper.symbols import (
     bound_letters,
     is_symbol,
     stem,
+    summed_letters,
 )
 
 
@@ -69,3 +70,16 @@ def partial_sets(row: Row) -> set[str]:
 def with_subsets(subsets: Container[str], formula: Row) -> Row:
     own = {members for _, members in _memberships(formula) if compact((members,)) in subsets}
     return each_atom(formula, lambda atom: atom.but(label=SUBSET) if atom in own else atom) if own else formula
+
+
+def with_copies_primed(formula: Row) -> Row:
+    """The `\\tilde v` that a sum runs over, beside a v, is `v'`."""
+    atoms = list(walk(formula))
+    signs = (atom for atom in atoms if atom.text == r"\sum" and find(atom.sub, ["="]) is None)
+    summed = {(each.text, each.accent) for sign in signs for each in summed_letters(sign) if each.accent == "tilde"}
+    plain = {atom.text for atom in atoms if not atom.accent} - {atom.text for atom in atoms if atom.primes}
+
+    def primed(atom: TexAtom) -> TexAtom:
+        return atom.but(accent="", primes=1) if (atom.text, atom.accent) in summed and atom.text in plain else atom
+
+    return each_atom(formula, primed) if summed else formula

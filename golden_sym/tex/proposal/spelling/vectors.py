@@ -24,7 +24,9 @@ def as_inner_product(numbered: Container[str], atom: TexAtom) -> TexAtom:
         and atom.text not in numbered
         and atom.text.lstrip("\\").islower()
     ):
-        return as_a_factor(template(r"\mathrm{vector} \cdot \mathrm{vector}", atom, vector=(atom.but(sup=()),)), atom)
+        sign = r"\odot" if atom.text == r"\sigma" else r"\cdot"  # These are variances.
+        square = template(rf"\mathrm{{vector}} {sign} \mathrm{{vector}}", atom, vector=(atom.but(sup=()),))
+        return as_a_factor(square, atom)
     first, *others = split(atom.inside, [","]) if atom.text == r"\langle" and not atom.sub else [()]
     if not (len(first) == len(others) == 1 and is_symbol(first[0]) and not first[0].sup and others[0]):
         return atom

@@ -1,0 +1,109 @@
+"""The many ways to write a mean over the data or under the model, as one for each."""
+
+from __future__ import annotations
+
+import re
+from functools import partial
+
+from ...reading.atoms import BRACKETS, Row, TexAtom, compact, split, unwrapped, walk
+from ...reading.clauses import LINKS
+from ...reading.usage import neighbours
+from ...vocabulary import SEPARATORS, SIGNS
+from ..paper.respelling import each_atom, everywhere, template
+from ..paper.symbols import is_symbol, summed_letters
+
+_LAW_OF = re.compile(r"(?:[^{}]*\\sim)?[pP]_\{?(data|model)\}?")
+_PAIRS = (("0", r"\infty"), ("+", "-"), ("clamped", "free"))  # the labels of the data and of the model
+_SAMPLED = ("v", "x", "s", "S", r"\sigma")
+_MEAN = r"\sum_{\mathrm{state}} p_{\text{data}}(\mathrm{state}) (\mathrm{body})"
+
+
+def with_labelled_means(has_hidden_units: bool, formula: Row) -> Row:
+    """`\\mathbb E_{\\text{data}}[f]` and `\\langle f \\rangle^0` as `\\langle f \\rangle_{\\text{data}}`."""
+    formula = everywhere(formula, partial(_in_angles, has_hidden_units))
+    written = {compact(atom.sub or atom.sup) for atom in walk(formula) if atom.text == r"\langle"}
+    labels = next((dict(zip(pair, ("data", "model"), strict=True)) for pair in _PAIRS if written == {*pair}), {})
+    if not labels or ("+" in labels and not has_hidden_units):
+        return formula
+
+    def labelled(atom: TexAtom) -> TexAtom:
+        if atom.text != r"\langle":
+            return atom
+        return _with_label(atom.but(sup=atom.sup if atom.sub else ()), labels[compact(atom.sub or atom.sup)])
+
+    return each_atom(formula, labelled)
+
+
+def _with_label(mean: TexAtom, label: str) -> TexAtom:
+    return mean.but(sub=(TexAtom(label, mean.token, font="roman"),))
+
+
+def _in_angles(has_hidden_units: bool, row: Row) -> Row:
+    spelled: list[TexAtom] = []
+    for atom in row:
+        sign = spelled[-1] if spelled and (spelled[-1].text, spelled[-1].font) == ("E", "bb") else None
+        held = {each.text for each in walk((atom,))} if sign else set()
+        label = _label_of(sign, "h" in held and (has_hidden_units or "v" in held)) if sign else ""
+        if sign and label and atom.text in BRACKETS and not (sign.sup or atom.has_scripts):
+            spelled[-1] = _with_label(TexAtom(r"\langle", sign.token, sign.gap, atom.parts), label)
+        else:
+            spelled.append(atom)
+    return tuple(spelled)
+
+
+def _label_of(sign: TexAtom, is_of_hidden_units: bool) -> str:
+    """The law of the data has no hidden units, so a mean of these under it is the clamped one."""
+    if (script := compact(sign.sub)) in ("data", "model"):
+        return script
+    found = _LAW_OF.fullmatch(script)
+    return found[1] if found and is_of_hidden_units else ""
+
+
+def under_any_data_law(formula: Row) -> Row:
+    """`\\frac1N \\sum_n f(v^n)` as a mean under any law. What holds for every law holds for that of the samples."""
+    return everywhere(formula, _with_means)
+
+
+def _with_means(row: Row) -> Row:
+    for at in reversed([at for at, atom in enumerate(row) if atom.text == r"\sum"]):
+        sign, term = row[at], split(row[at + 1 :], (*SIGNS, *LINKS))[0]
+        before = row[at - 1].parts if at and row[at - 1].text == r"\frac" else ((), ())
+        count = sign.sup or (before[1] if compact(before[0]) == "1" else ())
+        if count and term and (mean := _over_a_data_set(sign, term) or _over_samples(sign, term)):
+            is_divided = list(map(compact, before)) == ["1", compact(count)]
+            row = (*row[: at - is_divided], *(() if is_divided else count), *mean, *row[at + 1 + len(term) :])
+    return row
+
+
+def _over_a_data_set(sign: TexAtom, term: Row) -> Row | None:
+    """`\\sum_{v \\in S}`, whose v is an argument."""
+    if len(sign.sub) != 3 or sign.sub[0].text not in _SAMPLED or compact(sign.sub[1:]) not in (r"\inS", r"\inD"):
+        return None
+    return template(_MEAN, sign, state=sign.sub[:1], body=term) if sign.sub[0].text in _listed(term) else None
+
+
+def _over_samples(sign: TexAtom, term: Row) -> Row | None:
+    index = compact(tuple(summed_letters(sign)))
+    if compact(sign.sub) not in (index, f"{index}=1"):
+        return None
+    listed = _listed(term)
+
+    def without_index(atom: TexAtom) -> TexAtom:
+        if atom.text in _SAMPLED and compact(unwrapped(atom.sup)) == index:
+            return atom.but(sup=())
+        is_whole = atom.font == "bold" or (compact((atom,)) in listed and atom.text == "x")
+        return atom.but(sub=()) if atom.text in _SAMPLED and compact(atom.sub) == index and is_whole else atom
+
+    samples = [atom for atom in walk(term) if without_index(atom) != atom]
+    states = [atom for atom in walk(term) if samples and atom.text == samples[0].text]
+    body = each_atom(term, without_index)
+    if not samples or states != samples or any(atom.text == index for atom in walk(body)):
+        return None
+    is_a_vector = samples[0].font == "bold" or bool(without_index(samples[0]).sub)
+    return template(_MEAN, sign, state=(samples[0].bare().but(font="bold" * is_a_vector),), body=body)
+
+
+def _listed(term: Row) -> set[str]:
+    """The arguments of its laws and energies."""
+    calls = (bracket for name, bracket in neighbours(term) if bracket and name.text in ("p", "P", "E", "F"))
+    return {compact(row) for each in calls for row in split(each.inside, SEPARATORS) if row and is_symbol(row[0])}
