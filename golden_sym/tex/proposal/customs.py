@@ -31,6 +31,8 @@ _NORMAL = re.compile(r"gauss|\bnormal\b", re.IGNORECASE)
 _STEP = re.compile(r"heaviside|(step|theta)[ -]function|unit step", re.IGNORECASE)
 _FUNCTIONS = {
     "sigma": r"\sigma(u) = \frac{1}{1 + e^{-u}}",
+    "sig": r"\mathrm{sig}(u) = \frac{1}{1 + e^{-u}}",
+    "lse": r"\mathrm{lse}(\kappa, \mathbf u) = \frac1\kappa \ln\sum_l e^{\kappa u_l}",
     "phi": r"\phi(u) = \frac{e^{-u^2/2}}{\sqrt{2\pi}}",
     "varphi": r"\varphi(u) = \frac{e^{-u^2/2}}{\sqrt{2\pi}}",
     "Theta": r"\Theta(u) = \frac{1 + \mathrm{sgn}(u)}{2}",
@@ -66,7 +68,7 @@ class Customs:
         uses = self.uses
         for name in _FUNCTIONS:
             own = [use for use in uses if use.name == name]
-            is_called = all(use.bracket and len(use.arguments) == 1 and not use.indices for use in own)
+            is_called = all(len(use.arguments) == 1 + (name == "lse") and not use.indices for use in own)
             if own and is_called and self._may_be_customary(name):
                 yield name
         yield from dict.fromkeys(use.name for use in uses if self._may_be_boltzmanns(use))
@@ -104,7 +106,7 @@ class Customs:
             function, "other function", self.near
         )
         sign = _STEP if function.lower() == "theta" else _NORMAL
-        return not is_other and (function == "sigma" or paper.mentions(sign))
+        return not is_other and (function in ("sigma", "sig", "lse") or paper.mentions(sign))
 
     def _may_be_boltzmanns(self, use: Occurrence) -> bool:
         if use.atom.text not in ("p", "P") or use.atom.accent or use.indices or not use.bracket or "data" in use.name:

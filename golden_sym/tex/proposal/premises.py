@@ -63,8 +63,16 @@ def premises_for(known: Knowledge, formula: PaperFormula, definitions: list[Pape
 
 
 def distinct_sites(known: Knowledge, formula: PaperFormula) -> Iterator[PaperFormula]:
-    """A derivative by a coupling `J_{ij}` is meant for a pair of sites, be that unordered or ordered."""
-    moved = (use for use in known.survey(formula).uses if use.within == "bottom" and use.name in WEIGHTS)
+    """A derivative by a coupling `J_{ij}` is meant for a pair of sites, be that unordered or ordered.
+
+    So is a sum over one spin of such a pair.
+    """
+    uses = known.survey(formula).uses
+    is_over_one_site = any(atom.text == r"\sum" and atom.sub and atom.sub[0].sub for atom in walk(formula.row))
+    pairs = (
+        use for use in uses if use.name in WEIGHTS and not any(each is None or each.binder for each in use.indices)
+    )
+    moved = (use for use in pairs if use.within == "bottom" or is_over_one_site)
     if (weight := next((use.atom for use in moved if len(use.atom.sub) == 2), None)) and formula.clause:
         for sign in (r"\ne", "<"):
             row = template(rf"\mathrm{{one}} {sign} \mathrm{{other}}", weight, one=weight.sub[:1], other=weight.sub[1:])

@@ -10,7 +10,7 @@ from ..reading.derivatives import is_leibniz
 from ..vocabulary import SIGNS
 from .paper.formulas import PaperFormula
 from .paper.knowledge import Knowledge
-from .paper.respelling import as_a_factor, each_atom, everywhere, template, with_dots
+from .paper.respelling import as_a_factor, as_one_name, each_atom, everywhere, template, with_dots
 from .paper.symbols import is_symbol, stem
 
 
@@ -106,3 +106,15 @@ def motions(known: Knowledge, formula: PaperFormula) -> Iterator[PaperFormula]:
                 yield each.first_step.guessed_as(
                     template(text, rates[0], rate=(rates[0],), force=right, factors=factors)
                 )
+
+
+def inverses(known: Knowledge, formula: PaperFormula) -> dict[str, list[PaperFormula]]:
+    """`u_i = g^{-1}(V_i)` in the place of the definition `V_i = g(u_i)`, if the section writes that inverse."""
+    here = [each for each in known.paper.formulas if each.section == formula.section]
+    for definition in (each for each in here if len(each.row) == 4 and each.links == [1] and each.row[3].text == "("):
+        value, equals, function, bracket = definition.row
+        inverse = f"{stem(function)}inv" if is_symbol(function) else ""
+        if len(bracket.inside) == 1 and is_symbol(bracket.inside[0]) and any(inverse in each.letters for each in here):
+            row = *bracket.inside, equals, as_one_name(function, inverse), bracket.but(parts=((value,),))
+            return {stem(value): [], stem(row[0]): [definition.guessed_as(row)]}
+    return {}

@@ -25,7 +25,7 @@ from .paper.notes import FormulaRole, Given
 from .paper.prose import SPEAKS_OF_SYMMETRY
 from .paper.sorting import MAY_FOLLOW, claim_marker, is_called_a_definition, name_defined
 from .premises import distinct_sites, equations_for, premises_for
-from .rates import by_the_chain_rule, motions
+from .rates import by_the_chain_rule, inverses, motions
 from .spelling.data_laws import under_any_data_law
 from .spelling.flips import OWN_DIRECTION, single_updates
 from .spelling.shorthands import with_fluctuations
@@ -102,7 +102,8 @@ class Step:
             formula = self.formula.guessed_as(row).as_a_claim()
             laws = {name_defined(each) or "": [each] for each in motions(self.known, self.formula)}
             free: dict[str, list[PaperFormula]] = {name: [] for name in self.known.survey(formula).moving}
-            for changes in ({}, laws, free):
+            inverted = [laws | found] if (found := inverses(self.known, self.formula)) else []
+            for changes in ({}, laws, free, *inverted):
                 known = self.known.with_definitions(self.known.definitions | changes)
                 yield attempt(known, formula, self.role, Bolder.SPELLINGS | Bolder.STRUCTURED)
 

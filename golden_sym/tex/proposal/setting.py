@@ -76,6 +76,8 @@ class Surroundings:
                 self.guess = self.guess or "a given formula may be meant at more points than one; write `define`"
             if doubt := moved_by_an_equation(claim):
                 raise self.formula.token.error(doubt)
+        if self.guess and self.notation.has_idle_mean:
+            raise self.formula.token.error("as inferred, this takes the average of a constant")
         if self.guess and (doubt := idle_part(claim, self.materials.dropped.keys() & {"Z"})):
             raise self.formula.token.error(doubt)
 

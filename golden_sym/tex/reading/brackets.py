@@ -76,7 +76,9 @@ def closes_an_average(marks: list[Mark]) -> bool:
     starts = [at for at in range(max(0, len(marks) - _LONGEST_AVERAGE), len(marks)) if marks[at].text == "<"]
     if not starts or _closing_angle(marks, starts[-1]) != len(marks) - 2:
         return False
-    return not starts[-1] or marks[starts[-1] - 1].text in (*_BEFORE_AN_OPERAND, "&", "\\\\", ">")
+    return (
+        bool(marks[-1].gap) or not starts[-1] or marks[starts[-1] - 1].text in (*_BEFORE_AN_OPERAND, "&", "\\\\", ">")
+    )
 
 
 def _closing_angle(marks: list[Mark], start: int) -> int | None:

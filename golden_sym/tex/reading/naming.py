@@ -69,6 +69,7 @@ class Notation:
     symbols: dict[Any, str] = field(default_factory=dict)
     disputed: set[Any] = field(default_factory=set)
     is_bold: bool = False
+    has_idle_mean: bool = False  # a mean that names no law was of something that no variable of the law moves
 
 
 class Match(NamedTuple):

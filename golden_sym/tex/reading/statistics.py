@@ -183,6 +183,7 @@ def _index_in(reader: Reader, formula: Row, law: Law, sign: TexAtom) -> Row:
 
 def _check_variables(reader: Reader, measure: Weighting, value: Value, sign: TexAtom) -> None:
     free = tensors.sample(value).free_symbols
+    reader.names.notation.has_idle_mean |= bool(free) and free.isdisjoint(measure.variables) and not sign.sub
     for name in free.intersection(measure.others):
         reader.doubt(sign, f"{sign} is taken given {name.name}, or over it too", "write the law with its arguments")
     ranges = [each.declaration.states for each in measure.variables if isinstance(each, Variable)]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from ...reading.atoms import Row, compact, walk
@@ -14,6 +15,7 @@ from .lengths import Lengths
 from .ranks import Ranks
 
 _USUALLY_POSITIVE = {"beta", "T", "k_B", "kB", "tau", "Z"}
+_ONE_SITE = re.compile(r"s_?[1-9]")
 _USUALLY_SPINS = {*USUAL_SPINS, "tau"}
 _USUALLY_ENERGIES = {"E", "H", "Hcal", "Ecal", "V", "U", "L"}
 
@@ -162,7 +164,8 @@ class Declarer:
         is_summed, is_variate = is_summed or name in self.evidence.summed, name in self.evidence.variates
         if (is_summed or self._is_traced(name) or (is_variate and is_state)) and told not in ("bit", "spin"):
             return "spin" if name in _USUALLY_SPINS else "bit"
-        if not told and self.ranks.of(name) and name in USUAL_SPINS and self._is_said_to_be_a_spin(name):
+        is_a_site = (self.ranks.of(name) and name in USUAL_SPINS) or _ONE_SITE.fullmatch(name)
+        if not told and is_a_site and self._is_said_to_be_a_spin(name):
             return "spin"
         return "" if told == "size" and is_state else told
 

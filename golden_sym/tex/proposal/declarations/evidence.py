@@ -132,6 +132,8 @@ class Evidence:
             return True
         takes_one = self.paper.usage.takes_arguments(use.atom) and not starts_as_factor(bracket)
         is_never_bare = not self.paper.usage.stands_alone(use.atom) or use.name in (*LAW_LETTERS, "f", "g", "sigma")
+        if use.name in ("F", "G") and not (use.indices or self.paper.usage.stands_alone(use.atom)):
+            return True
         if use.name in ("beta", "sigma") and not use.indices:
             return use.name == "sigma" and all(each.bracket and not each.atom.sup for each in self.uses[use.name])
         return is_needless(bracket) or (

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Container, Mapping, Sequence
 from typing import NamedTuple
 
-from ...reading.atoms import Row, TexAtom, compact, split, walk
+from ...reading.atoms import Row, TexAtom, compact, find, split, walk
 from ...reading.usage import is_operator, neighbours
 from ...vocabulary import RELATIONS, SEPARATORS
 from ..paper.symbols import LAW_LETTERS, PARAMETERS, Occurrence, is_symbol, stem
@@ -93,7 +93,7 @@ def _variables(uses: list[Occurrence]) -> list[str]:
 def _is_plainly_a_law(uses: list[Occurrence]) -> bool:
     lists = [use.arguments for use in uses if use.bracket]
     return any(use.within == "law" or use.atom.sub for use in uses) or any(
-        rows[1:] or rows[0][0].font == "bold" for rows in lists
+        rows[1:] or rows[0][0].font == "bold" or find(rows[0], ["="]) for rows in lists
     )
 
 

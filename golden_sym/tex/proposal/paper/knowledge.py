@@ -9,7 +9,7 @@ from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from ...reading.atoms import find
+from ...reading.atoms import TexAtom, find, joined
 from ...reading.naming import Notation
 from .formulas import Outline, PaperFormula
 from .notes import DEFINE_AT, Given, Notes
@@ -51,7 +51,8 @@ class Knowledge:
         own = formula.letters.intersection(arrays)
         if own not in formula.surveys:
             conditions = formula.clause.conditions if formula.clause else []
-            row = formula.row + tuple(atom for each in conditions for atom in each if not atom.is_upright)
+            stated = (tuple(atom for atom in each if not atom.is_upright) for each in conditions)
+            row = joined(TexAtom(";", formula.token), (formula.row, *stated))
             formula.surveys[own] = symbols_of(row, self.paper.indices[formula.section], own, self.paper.raised)
         return formula.surveys[own]
 

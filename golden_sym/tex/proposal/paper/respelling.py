@@ -30,7 +30,7 @@ from .symbols import (
 
 _WORDS = re.compile(
     r"ln|log|exp|(sin|cos|tan)h?|(ar|arc)?(sin|cos|tan|cot)h|sech|csch|[Ss]gn|[Ss]ign|erfc?|det|diag|[Tt]r|[Vv]ar"
-    r"|[Cc]ov|KL|max|min|softmax|softplus|sigmoid|sigm|logit"
+    r"|[Cc]ov|KL|max|min|softmax|softplus|sigmoid|sigm?|logit|lse"
 )
 _SPELLED_OUT = str.maketrans({"'": "prime", "*": "star", "+": "p", "-": "m", ":": "to", "<": "before", ">": "after"})
 _ENVIRONMENT = re.compile(r"(\\(?:begin|end)\{\w+\})")  # one token, as the scanner gives it

@@ -110,13 +110,14 @@ def _recurs(left: Row, right: Row) -> bool:
 
 
 def _namesakes(head: TexAtom, row: Row) -> Iterator[TexAtom]:
-    """`p^*` is none of p."""
+    """`p^*` is none of p, and `K'` none of K."""
     same = (atom for atom in outside(row) if atom.is_name and stem(atom) == stem(head))
     return (atom for atom in same if _mark(atom) == _mark(head))
 
 
 def _mark(atom: TexAtom) -> str:
-    return compact(atom.sup) if compact(atom.sup) in ("*", "+", "-") else ""
+    is_renormalised = atom.primes and atom.text in "KJ" and not atom.sub
+    return "'" if is_renormalised else compact(atom.sup) if compact(atom.sup) in ("*", "+", "-") else ""
 
 
 def _is_labelled(atom: TexAtom) -> bool:

@@ -369,10 +369,11 @@ class _Survey:
         pieces = _subscripts(atom)
         is_entry = self._is_entry(atom, pieces)
         raised = atom.sup[:-1] if is_transposed(atom) else atom.sup
-        is_label = bool(raised_label(raised))
+        is_a_pattern = stem(atom) in ("x", "xi") and stem(atom) in self.raised and compact(raised) in ("(1)", "(2)")
+        is_label = bool(raised_label(raised)) and not is_a_pattern
         named = atom.but(sub=() if is_entry else atom.sub, sup=raised if is_label else ())
         indices = [self._index(piece, is_slice(atom)) for piece in pieces] if is_entry else []
-        if not is_label and self._is_raised_index(atom, raised):
+        if is_a_pattern or (not is_label and self._is_raised_index(atom, raised)):
             indices.insert(0, self._index(unwrapped(raised)))
         elif not is_label:
             self.row(raised, "raised" if atom.sub and len(raised) == 1 else "script")
@@ -508,9 +509,14 @@ def with_raised_indices(row: Row) -> set[str]:
     """The x of `\\sum_l x_i^l`. A letter that also stands on the line, as in `x_i^k/k!`, counts a power."""
     on_the_line = {stem(atom) for atom in _on_the_line(row) if is_symbol(atom)}
     indices = bound_letters(row) - on_the_line
-    scripted = (atom for atom in walk(row) if is_symbol(atom) and len(atom.sup) == 1)
-    scripted = (atom for atom in scripted if atom.sub or (stem(atom) in USUAL_SPINS and atom.sup[0].text in "abcd"))
-    return {stem(atom) for atom in scripted if is_symbol(atom.sup[0]) and stem(atom.sup[0]) in indices}
+    scripted = [atom for atom in walk(row) if is_symbol(atom) and len(atom.sup) == 1]
+    bracketed = {stem(atom) for atom in scripted if atom.text in ("x", r"\xi") and _is_in(unwrapped(atom.sup), indices)}
+    scripted = [atom for atom in scripted if atom.sub or (stem(atom) in USUAL_SPINS and atom.sup[0].text in "abcd")]
+    return bracketed | {stem(atom) for atom in scripted if _is_in(atom.sup, indices)}
+
+
+def _is_in(script: Row, indices: Container[str]) -> bool:
+    return len(script) == 1 and is_symbol(script[0]) and stem(script[0]) in indices
 
 
 def _on_the_line(row: Row) -> list[TexAtom]:

@@ -9,12 +9,13 @@ from ...reading.atoms import Row, TexAtom, compact, find, split, unwrapped, walk
 from ...reading.clauses import EQUALS, LINKS
 from ...vocabulary import DOTS, EVALUATED
 from ..paper.formulas import Outline
-from ..paper.respelling import as_a_factor, everywhere, template, with_dots
+from ..paper.respelling import as_a_factor, each_atom, everywhere, template, with_dots
 from ..paper.symbols import USUAL_SPINS, bound_letters, is_symbol, stem
 
 _FLIPPED = re.compile(r"\bwith [^.]{0,40}\bflipped")
 # A paper that says which way a change is counted may not count it as the guesses do.
 OWN_DIRECTION = re.compile(r"from\W+(-\s*1|0)\W+to\b|(old|before|initial)[^=$]{0,12}-[^=$]{0,20}(new|after|final)")
+_PRIMES = {"new": 1, "old": 0, "t+1": 1, "t": 0}
 _ENERGIES = ("E", "H", "L", "V", "U")
 _STATES = ("s", "S", r"\sigma", "x", "V", "v", "h", "y")
 
@@ -76,6 +77,7 @@ def _value_at(name: TexAtom, bracket: TexAtom, setting: Row) -> Row:
 
 def single_updates(formula: Row) -> Iterator[Row]:
     """Guesses at `\\Delta E`, `E'` and `E(s')`, where the formula has one free index and so one unit may change."""
+    formula = each_atom(formula, _primed_if_new)
     entries = [atom for atom in walk(formula) if atom.text in _STATES and len(atom.sub) == 1 and is_symbol(atom.sub[0])]
     bound = bound_letters(formula) - _compared_with(formula)
     indices = {atom.sub[0].text: atom.sub for atom in walk(formula) if len(atom.sub) == 1 and is_symbol(atom.sub[0])}
@@ -89,6 +91,15 @@ def single_updates(formula: Row) -> Iterator[Row]:
         update = _Update(energy, state, template(old, state, unit=(state,)), template(new, state, unit=(state,)))
         if (spelled := everywhere(formula, update.spelled_out)) != formula:
             yield everywhere(spelled, with_dots)
+
+
+def _primed_if_new(atom: TexAtom) -> TexAtom:
+    """`s^{new}` and `s^{(t+1)}` as `s'`, and `s^{old}` and `s^{(t)}` as s."""
+    if atom.text not in (*_ENERGIES, *_STATES) or atom.primes:
+        return atom
+    if (time := compact(unwrapped(atom.sup))) in _PRIMES:
+        return atom.but(sup=(), primes=_PRIMES[time])
+    return atom.but(sub=(), primes=_PRIMES[label]) if (label := compact(atom.sub)) in ("new", "old") else atom
 
 
 def _compared_with(formula: Row) -> set[str]:

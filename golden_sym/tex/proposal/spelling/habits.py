@@ -63,6 +63,7 @@ class Habits:
         self.lines, self.flips, self.weights = MatrixLines(rows), Flips(paper), ListedWeights(sections)
         self.layered, self.only_raised = _with_numbered_layers(paper), _only_raised(paper)
         self.functions = _functions_in_functionals(rows)
+        self.site_laws = {row[0].text for row in rows if row and row[0].sub and find(row, LINKS) == 2}
         self.subsets = rival_sets(rows)
         self.has_primed_transposes = any(map(has_a_primed_form, rows))
         self.numbered, self.samples = _numbered(paper), _samples(paper)

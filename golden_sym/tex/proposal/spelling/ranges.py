@@ -235,6 +235,19 @@ def with_one_entry_integrated(row: Row) -> Row:
     return row
 
 
+def with_own_variable(row: Row) -> Row:
+    """The V of `\\int_0^{V_i} f(V) dV` is not the vector."""
+    for at in (at for at, atom in enumerate(row) if atom.text == r"\int" and len(atom.sup) == 1 and atom.sup[0].sub):
+        term = split(row[at + 1 :], (*SIGNS, *LINKS))[0]
+        if any(is_d(sign) and compact((after,)) == row[at].sup[0].text for sign, after in pairwise(term)):
+            row = (*row[: at + 1], *each_atom(term, partial(_as_a_dummy, row[at].sup[0])), *row[at + 1 + len(term) :])
+    return row
+
+
+def _as_a_dummy(limit: TexAtom, atom: TexAtom) -> TexAtom:
+    return as_one_name(atom, f"{stem(limit)}_dummy") if atom.text == limit.text and not atom.sub else atom
+
+
 def _as_a_variable(entry: TexAtom, atom: TexAtom) -> TexAtom:
     is_it = compact((atom.but(sup=()),)) == compact((entry,))
     return as_one_name(atom.but(sub=()), f"{stem(entry)}_{spelled_out(entry.sub)}") if is_it else atom

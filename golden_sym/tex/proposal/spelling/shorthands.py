@@ -12,8 +12,8 @@ from ...reading.derivatives import is_d, is_leibniz
 from ...reading.functions import is_builtin_word
 from ...reading.usage import holds_arguments
 from ...vocabulary import DOTS, EVALUATED, RELATIONS, SEPARATORS, SIGNS
-from ..paper.respelling import as_a_factor, each_atom
-from ..paper.symbols import LAW_LETTERS, is_symbol
+from ..paper.respelling import as_a_factor, as_one_name, each_atom, everywhere
+from ..paper.symbols import LAW_LETTERS, is_symbol, stem
 
 
 def without_idle_braces(row: Row) -> Row:
@@ -187,8 +187,17 @@ def with_events(row: Row) -> Row:
 
 
 def with_fluctuations(row: Row) -> Row:
-    """`\\delta x` is x less its average."""
-    return each_atom(row, _as_fluctuation)
+    """`\\delta x` and `\\Delta x` are x less its average."""
+    return each_atom(everywhere(row, _with_small_deltas), _as_fluctuation)
+
+
+def _with_small_deltas(row: Row) -> Row:
+    spelled: list[TexAtom] = []
+    for atom in row:
+        if spelled and compact((spelled[-1],)) == r"\Delta" and is_symbol(atom):
+            atom = as_one_name(atom.but(gap=spelled.pop().gap), "delta" + stem(atom))
+        spelled.append(atom)
+    return tuple(spelled)
 
 
 def _as_fluctuation(atom: TexAtom) -> TexAtom:
