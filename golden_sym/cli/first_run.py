@@ -33,6 +33,7 @@ from .second_look import CLAIMS_FOR_A_STEP, Job, SecondLook, claim_key
 
 SECONDS_IN_ALL, SECONDS_EACH = 85.0, 5.0
 _LEAST_SECONDS = 15.0  # for checking, however long the reading took
+_MANY_STEPS = 80
 _QUIET_SECONDS, _SECONDS_FOR_A_LAW = 5.0, 0.5
 Item = TypeVar("Item")
 
@@ -118,14 +119,18 @@ class FirstRun:
                     break
 
     def _look_again(self, found: dict[int, FormulaOutcome]) -> None:
-        """Every step by itself, and then in its context. Claims come first, in case time runs out."""
+        """Every step by itself, and then in its context. In case time runs out, claims come first, and a long
+        paper has a glance at each step before that.
+        """
         jobs = [
             Job(position, step, first.result if len(first.draft.formula.links) == 1 else None)
             for position, first in found.items()
             for step in ([] if first.holds else steps_to_look_at(self.drafter.known, first.draft))
         ]
         jobs.sort(key=lambda job: job.step < self.drafts[job.draft].first_claimed)
-        self._run(jobs, in_context=False)
+        if len(jobs) > _MANY_STEPS:
+            self._run([job._replace(is_a_glance=True) for job in jobs], in_context=False)
+        self._run([job for job in jobs if not self._holds(job)], in_context=False)
         # What follows from the definitions cannot help a step that has a counterexample under them.
         proved = frozenset(each.draft.formula.position for each in found.values() if each.holds)
         left = [job._replace(idle=proved) if self._is_refuted(job) else job for job in jobs if not self._holds(job)]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
 from typing import NamedTuple
 
 from ..language.claims import Claim, Verdict
@@ -26,12 +26,16 @@ CLAIMS_FOR_A_STEP = 4  # how much longer all the readings of a step may take
 
 
 class Job(NamedTuple):
-    """`result` is the first one, if the formula has only this step. `idle` is as in `Step.readings_in_context`."""
+    """`result` is the first one, if the formula has only this step. `idle` is as in `Step.readings_in_context`.
+
+    A glance tries only the likeliest of the bold readings.
+    """
 
     draft: int
     step: int
     result: Result | None = None
     idle: frozenset[float] = frozenset()
+    is_a_glance: bool = False
 
 
 class SecondLook:
@@ -46,23 +50,23 @@ class SecondLook:
             found = (
                 self._first_that_holds(step.readings_in_context(job.idle))
                 if self.in_context
-                else self._by_itself(step, job.result)
+                else self._by_itself(step, job)
             )
         except Exception as fault:  # A fault in one guess must not cost the rest of the paper.
             found = failed(step.formula, fault), None
         return found and (replace(found[0], part=step.part, is_firm=False, guess=step.draft.guess), found[1])
 
-    def _by_itself(self, step: Step, result: Result | None) -> Finding | None:
-        first = step.cautious_reading()
+    def _by_itself(self, step: Step, job: Job) -> Finding | None:
+        first, result = step.cautious_reading(), job.result
+        readings = chain([first], islice(step.bold_readings(), 1 if job.is_a_glance else None))
         if not step.is_claimed:
-            found = self._first_that_holds(chain([first], step.bold_readings()))
+            found = self._first_that_holds(readings)
             return found or self._near_miss(chain(step.updates(), [step.likeliest] * step.restates))
         if first.claim and result is None:
             result = self._checked(first.claim)
         if result is not None and result.verdict.holds:
             return first, result
         is_refuted = result is not None and result.verdict is Verdict.REFUTED
-        readings = chain([first], step.bold_readings())
         if found := self._first_that_holds(readings, [first.claim] if is_refuted else []):
             return found
         is_open = first.error or (result is not None and not _is_a_near_miss(result))

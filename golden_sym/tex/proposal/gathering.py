@@ -232,6 +232,8 @@ class Gathering:
         earlier = [each for each in self.known.definitions.get(name, []) if each.position < latest.position]
         if latest.row[0].sub and not (use.atom.sub or arguments(latest)) and (use.bracket or use.within == "law"):
             latest = next(filter(arguments, reversed(earlier)), latest)
+        if listed.isdisjoint(latest.letters):
+            latest = next((each for each in reversed(earlier) if listed and listed <= each.letters), latest)
         here = (each for each in reversed(earlier) if each.section == self.formula.section and each not in self.opaque)
         return next(filter(may_be_meant, chain([latest], here)), None)
 

@@ -6,7 +6,6 @@ import os
 import re
 from collections import ChainMap
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -19,7 +18,7 @@ from ...language.scope import Scope, expected_verdict
 from ...language.text import to_text
 from ..source.macros import MAX_EXPANSION, Macros
 from ..source.scanning import Display, Scanner
-from ..source.sentences import hypotheses_around, speaks_of_other_cases
+from ..source.sentences import speaks_of_other_cases
 from ..source.tokens import Token
 from . import physics
 from .atoms import Row
@@ -29,7 +28,7 @@ from .defining import define, defined_name
 from .layout import layout
 from .naming import Names, Notation, Unread
 from .reader import Reader
-from .side_conditions import side_conditions
+from .side_conditions import side_conditions, supposed_around
 from .statements import (
     assumptions,
     doubt_antiderivatives,
@@ -185,18 +184,11 @@ def display_layout(macros: Macros, display: Display, usage: Usage, guess: Callab
         row = layout(list(physics.plain(tokens)) if "physics" in macros.packages else tokens)
         row = guess(row) if guess else row
         usage.note(row)
-        found, supposed = clauses(row, display.layout, guess is not None), list(_supposed(macros, display))
+        found, supposed = clauses(row, display.layout, guess is not None), supposed_around(display, macros.expand_all)
         found = [replace(each, supposed=supposed, has_other_cases=speaks_of_other_cases(display)) for each in found]
         return found or display.start.error("this display is empty")
     except InputError as error:
         return error if error.file else display.start.error(error.message)
-
-
-def _supposed(macros: Macros, display: Display) -> Iterator[Row]:
-    for tokens in hypotheses_around(display):
-        with suppress(InputError):
-            if row := layout(macros.expand_all(tokens)):
-                yield row
 
 
 def read_display(document: Document, notation: Notation, display: Display, found: Layout, marker: Marker) -> None:

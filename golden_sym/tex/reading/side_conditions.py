@@ -2,20 +2,37 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 import sympy
 
 from ...language.definitions import Definition
 from ...language.errors import InputError
 from ...language.names import Array, Kind, Variable
-from .atoms import BRACKETS, Row, TexAtom, find, joined, shown, walk
+from ..source.displays import Display
+from ..source.sentences import hypotheses_around
+from ..source.tokens import Token
+from ..vocabulary import LOOSE
+from .atoms import BRACKETS, Row, TexAtom, find, joined, shown, unwrapped, walk
 from .clauses import Clause
 from .conditions import conditions
+from .layout import layout
 from .naming import own_name
 from .premises import hypotheses
 from .reader import Reader
-from .remarks import assumed
+from .remarks import STATING, assumed
+
+_SUPPOSING = {*STATING, *LOOSE, *(f"\\{name}" for name in ("neg", "succ", "succeq", "prec", "preceq"))}
+
+
+def supposed_around(display: Display, expanded: Callable[[list[Token]], list[Token]]) -> list[Row]:
+    """The relations in its sentence. One inside a bracket or a script, as in `P(h = 1)`, supposes nothing."""
+    rows = []
+    for tokens in hypotheses_around(display):
+        with suppress(InputError):
+            rows.append(layout(expanded(tokens)))
+    return [row for row in rows if find(unwrapped(row), _SUPPOSING) is not None]
 
 
 def side_conditions(reader: Reader, clause: Clause) -> list[sympy.Basic]:

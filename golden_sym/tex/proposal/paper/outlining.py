@@ -14,9 +14,10 @@ from ...reading.atoms import Row, find
 from ...reading.clauses import LINKS, Clause, clauses
 from ...reading.layout import layout
 from ...reading.paper import Layout, display_layout
+from ...reading.side_conditions import supposed_around
 from ...source.displays import Display, Waypoint
 from ...source.scanning import Scanner
-from ...source.sentences import FULL_STOP, SENTENCE_END, hypotheses_around
+from ...source.sentences import FULL_STOP, SENTENCE_END
 from ...source.tokens import TexFile, Token, tokenize
 from .chains import stretches, with_each_sign
 from .formulas import Outline, PaperFormula
@@ -115,13 +116,12 @@ class _Outliner:
 
     def _supposed(self, display: Display) -> list[Row]:
         """The hypotheses in its sentence, with the edits of the user."""
-        rows: list[Row] = []
         edits = [replace(each, anchor="") for each in self.found.rereadings if each.anchor in ("", *display.edits)]
-        for tokens in hypotheses_around(display):
-            with suppress(InputError):
-                edited = reread(replace(display, tokens=self.macros.expand_all(tokens)), edits, self.macros)
-                rows += filter(None, [layout(edited.tokens)])
-        return rows
+
+        def edited(tokens: list[Token]) -> list[Token]:
+            return reread(replace(display, tokens=self.macros.expand_all(tokens)), edits, self.macros).tokens
+
+        return supposed_around(display, edited)
 
     def _with_usual_meanings(self, display: Display) -> Display:
         return reread(display, usual_meanings(display, self.macros), self.macros)

@@ -122,6 +122,7 @@ class _Speller:
             habits.partial_sets[section], summed_sets.with_summed_vectors(ranges.with_bonds(row))
         )
         row = data_laws.with_labelled_means(habits.has_hidden_units, summed_sets.with_copies_primed(row))
+        row = vectors.with_each_unit(row)
         row = ranges.around_a_ring(habits.rings[section], row) if section in habits.rings else row
         row = everywhere(everywhere(row, self._plain), with_dots)
         row = vectors.with_bold_rows(each_atom(row, habits.lines.spelled_out))

@@ -6,11 +6,11 @@ from collections.abc import Container, Iterable, Iterator
 from itertools import pairwise
 
 from ...reading.atoms import BRACKETS, Row, TexAtom, compact, find, split, walk
-from ...reading.clauses import EQUALS
+from ...reading.clauses import EQUALS, LINKS
 from ...reading.indexing import juxtaposed
 from ...vocabulary import DOTS, SIGNS
 from ..paper.respelling import as_a_factor, each_atom, rows_in, template
-from ..paper.symbols import is_symbol, is_transposed
+from ..paper.symbols import LAW_LETTERS, is_symbol, is_transposed
 
 _PATTERNS = (r"\mu", r"\nu")
 
@@ -176,3 +176,20 @@ class MatrixLines:
         text = r"\mathrm{matrix}_{\mathrm{index},:}" if is_row else r"\mathrm{matrix}_{:,\mathrm{index}}"
         text += r"^\top" if is_row != bool(atom.sup) else ""
         return template(text, atom, matrix=(matrix.but(token=atom.token),), index=atom.sub)[0]
+
+
+def with_each_unit(formula: Row) -> Row:
+    """`p(\\mathbf h = 1 \\mid \\mathbf v) = \\sigma(W \\mathbf v)` holds for each unit."""
+    left, right, *more = [*split(formula, LINKS), ()]
+    is_of_a_law = len(left) == 2 and left[0].text in LAW_LETTERS and left[1].text == "(" and not any(more)
+    event = left[1].inside if is_of_a_law else ()
+    atoms = [atom for atom in walk(right) if is_symbol(atom)]
+    is_of_vectors = any(atom.text == "W" for atom in atoms) and not any(atom.sub for atom in atoms)
+    if not (
+        compact(event[1:4]) == r"=1\mid" and is_of_vectors and len(right) == 2 and right[1].parts and not event[0].sub
+    ):
+        return formula
+    index = (TexAtom("j", left[0].token),)
+    unit = event[0].but(sub=index, font=""), event[1], event[2].but(font=""), *event[3:]
+    entry = TexAtom("(", right[0].token, parts=(right[1].inside,), sub=index)
+    return left[0], left[1].but(parts=(unit,)), formula[2], right[0], right[1].but(parts=((entry,),))
