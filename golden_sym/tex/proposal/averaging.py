@@ -14,7 +14,7 @@ from ..reading.averages import average_name
 from ..vocabulary import AVERAGE
 from .paper.formulas import PaperFormula
 from .paper.symbols import LAW_LETTERS, WEIGHTS, Occurrence, Symbols
-from .spelling.plain_spelling import DISORDER
+from .spelling.disorder import DISORDER
 
 OUTCOME, SAMPLE = "outcome", "sample"
 _OVER_DISORDER = f"{AVERAGE}_{DISORDER}"

@@ -6,7 +6,7 @@ import re
 from collections.abc import Container, Iterator, Mapping
 
 from ..reading.atoms import Row, TexAtom, compact, joined, split
-from ..reading.clauses import LINKS, Clause
+from ..reading.clauses import Clause
 from ..reading.layout import layout
 from ..source.scanning import Display
 from ..source.tokens import moved, tokenize
@@ -14,19 +14,15 @@ from ..vocabulary import AVERAGE, SEPARATORS
 from .declarations.random_variables import LawFamily
 from .paper.formulas import GUESSED_SPELLING, PaperFormula
 from .paper.knowledge import Knowledge
-from .paper.respelling import as_one_name, each_atom, template, thermal_average
+from .paper.respelling import as_one_name, each_atom, thermal_average
 from .paper.sorting import arguments
-from .paper.symbols import LAW_LETTERS, PARAMETERS, Occurrence, Symbols, stem
-from .spelling.plain_spelling import DISORDER
+from .paper.symbols import PARAMETERS, Occurrence, Symbols, stem
+from .spelling.disorder import DISORDER
 
 THERMAL = re.compile(rf"{AVERAGE}(_(model|eq|th|thermal|T|beta|H|E|J))?")
 _ENERGIES = ("H", "Hcal", "E", "Ecal")
 ALWAYS_MEANT = ("Z", *_ENERGIES)  # a definition that holds one of these needs theirs
-_STATES = ("s", "S", "sigma", "v", "h", "x")
-LIKELIHOODS = ("L", "Lcal", "ell")
-_LIKELIHOOD = re.compile(r"log[ -]*likelihood", re.IGNORECASE)
-_NEGATIVE_LIKELIHOOD = re.compile(r"negative\s+log", re.IGNORECASE)
-_A_MEAN_LOGARITHM = re.compile(r"-?(\\frac|.*data).*\\(log|ln)[pP]\([^()]*\)[\])]?$")
+STATES = ("s", "S", "sigma", "v", "h", "x")
 _NORMAL = re.compile(r"gauss|\bnormal\b", re.IGNORECASE)
 _STEP = re.compile(r"heaviside|(step|theta)[ -]function|unit step", re.IGNORECASE)
 _FUNCTIONS = {
@@ -161,7 +157,7 @@ class Customs:
             return self._laid_out(rf"{own} = \frac{{1}}{{{self._boltzmann} {other}}}")
         if name.startswith(AVERAGE) and (normal := self._normal):
             return self._labelled(self._over_normal(normal), name)
-        is_of_patterns = name == f"{AVERAGE}_{DISORDER}" or (name == AVERAGE and self.letters.isdisjoint(_STATES))
+        is_of_patterns = name == f"{AVERAGE}_{DISORDER}" or (name == AVERAGE and self.letters.isdisjoint(STATES))
         if is_of_patterns and "xi" in self.letters and "J" not in self.letters:
             mean = r"\frac{\sum_{\boldsymbol\xi} \mathrm{formula}}{\sum_{\boldsymbol\xi} 1}"
             return self._labelled(self._laid_out(rf"\langle \mathrm{{formula}} \rangle = {mean}"), name)
@@ -173,9 +169,7 @@ class Customs:
             own_partition = self.known.definition("Z", self.near)
             average = (own_partition and thermal_average(own_partition.row)) or self._average(self._states)
             return self._labelled(average, name)
-        if name in LIKELIHOODS:
-            return self._likelihood(name)
-        return self._labelled(self._over_data(), name) if name == f"{AVERAGE}_data" else None
+        return None
 
     def _labelled(self, average: Row | None, name: str) -> Row | None:
         label = name.partition("_")[2]
@@ -191,59 +185,6 @@ class Customs:
         letter = compact((normal[0],))
         density = rf"\int_{{-\infty}}^\infty d{letter} \frac{{e^{{-{letter}^2/2}}}}{{\sqrt{{2\pi}}}}"
         return self._laid_out(rf"\langle \mathrm{{formula}} \rangle = {density} \mathrm{{formula}}")
-
-    @property
-    def _visible(self) -> Row:
-        """The state of which there are data, as the law or the partition function writes it."""
-        laws = (self.known.definition(letter, self.near) for letter in "pP")
-        listed = [row[0] for law in filter(None, laws) for row in arguments(law) if len(row) == 1]
-        states = [atom for atom in listed if stem(atom) in _STATES] or self._states
-        visible = [atom for atom in states if atom.text != "h"]
-        return (visible[0],) if len({atom.text for atom in visible}) == 1 else ()
-
-    @property
-    def _data_law(self) -> TexAtom | None:
-        """The one law in the formulas, other than the model's, that has no definition."""
-        laws = {use.name: use.atom for use in self.uses if use.atom.text in LAW_LETTERS and not use.indices}
-        others = [
-            atom for name, atom in laws.items() if name not in "pP" and not self.known.definition(name, self.near)
-        ]
-        return others[0] if len(others) == 1 else None
-
-    def _over_data(self) -> Row | None:
-        """The hidden units follow their law, while the visible ones are clamped to a datum or to the free v."""
-        visible, law, hidden = self._visible, self._data_law, [atom for atom in self._states if atom.text == "h"]
-        clamped = (
-            self._average(hidden) if hidden else self._laid_out(r"\langle \mathrm{formula} \rangle = \mathrm{formula}")
-        )
-        if not (clamped and visible and (law or hidden)):
-            return None
-        calls = (use for use in self.surveyed[self.near].uses if use.atom.text in LAW_LETTERS)
-        if law is None and any(compact(visible) in map(compact, use.arguments) for use in calls):
-            return clamped
-        return (*clamped[:2], *self._sum_over_data(visible, law), *clamped[2:])
-
-    def _sum_over_data(self, visible: Row, law: TexAtom | None) -> Row:
-        named = (law,) if law else self._laid_out(r"p_{\mathrm{data}}")
-        return template(r"\sum_{\mathrm{state}} \mathrm{law}(\mathrm{state})", named[0], state=visible, law=named)
-
-    def likelihoods(self) -> Iterator[str]:
-        """An L that is differentiated, beside the data, in a paper that speaks of likelihood."""
-        differentiated = self.surveyed[self.near].differentiated
-        if "data" in compact(self.near.row) and self.known.paper.mentions(_LIKELIHOOD):
-            yield from (name for name in LIKELIHOODS if name in differentiated)
-
-    def _likelihood(self, name: str) -> Row | None:
-        """The mean of ln p over the data. It has the sign of the paper's own formula, if that is such a mean."""
-        own, visible = self.known.definition(name, self.near), self._visible
-        stated = compact(split(own.row, LINKS)[1]) if own else ""
-        if not visible or (own and not _A_MEAN_LOGARITHM.match(stated)):
-            return None
-        is_negative = stated.startswith("-") if own else self.known.paper.mentions(_NEGATIVE_LIKELIHOOD)
-        head = next(use.atom for use in self.uses if use.name == name)
-        letter = "P" if self.known.definition("P", self.near) else "p"
-        text = rf"\mathrm{{head}} = {'-' * is_negative} \mathrm{{mean}} \ln {letter}(\mathrm{{state}})"
-        return template(text, head, head=(head,), mean=self._sum_over_data(visible, self._data_law), state=visible)
 
     @property
     def _section_has_beta(self) -> bool:
@@ -272,12 +213,12 @@ class Customs:
         if self._energy is None:
             summed = [use.atom for use in self.uses if use.within == "states"]
             listed = (row for use in self.uses if use.name in _ENERGIES and use.arguments[1:] for row in use.arguments)
-            states = [row[0] for row in listed if len(row) == 1 and stem(row[0]) in _STATES] or summed
+            states = [row[0] for row in listed if len(row) == 1 and stem(row[0]) in STATES] or summed
             if not states and "s" not in self.letters and all(not use.bracket for use in self.uses):
                 states = [TexAtom("s", self.near.token)]
             return [*{stem(atom): atom.bare().but(font="bold") for atom in states}.values()]
         own = [row[0] for row in arguments(self._energy) if len(row) == 1 and row[0].text not in PARAMETERS]
-        if own[1:] and all(stem(atom).rstrip("0123456789") in _STATES for atom in own):
+        if own[1:] and all(stem(atom).rstrip("0123456789") in STATES for atom in own):
             return [atom.but(font="bold") for atom in own]
         uses = self.known.survey(self._energy.first_step).after_the_head
         vectors = {
@@ -286,7 +227,7 @@ class Customs:
             if len(use.indices) == 1 or ((use.is_bold or use.is_transposed) and not use.indices)
         }
         told = [name for name in vectors if self.known.paper.told(name, "values", self.near) in ("spin", "bit")]
-        usual = ["v", "h"] if {"v", "h"} <= vectors.keys() else [name for name in _STATES if name in vectors][:1]
+        usual = ["v", "h"] if {"v", "h"} <= vectors.keys() else [name for name in STATES if name in vectors][:1]
         return [vectors[name].bare().but(font="bold") for name in (usual if usual[1:] else told[:1] or usual)]
 
     def _partition(self, states: list[TexAtom]) -> Row | None:

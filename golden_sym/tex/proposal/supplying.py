@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from itertools import chain
 
-from .customs import ALWAYS_MEANT, LIKELIHOODS, Customs
+from .customs import ALWAYS_MEANT, Customs
 from .declarations.evidence import Bolder
 from .declarations.random_variables import families, holds_for_any_values
 from .gathering import Gathering
+from .learning import LIKELIHOODS, LearningCustoms
 from .paper.symbols import LAW_LETTERS
 
 
 def supply_customs(found: Gathering) -> set[str]:
     """Add the definitions, and return the parameters that have gone into those of laws."""
-    customs = Customs(found.known, found.formula, found.surveyed)
+    customs = LearningCustoms(found.known, found.formula, found.surveyed)
     parameters = _define_families(found, customs)
     averages = [] if Bolder.ANY_AVERAGE in found.bolder else found.missing_averages()
     for name in chain(customs.likelihoods(), averages, customs.names(), customs.of_the_trial_energy()):

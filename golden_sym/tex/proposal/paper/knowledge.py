@@ -15,7 +15,8 @@ from .formulas import Outline, PaperFormula
 from .notes import DEFINE_AT, Given, Notes
 from .prose import SPEAKS_OF_SPINS
 from .sorting import arguments, name_defined
-from .symbols import PARAMETERS, USUAL_SPINS, WEIGHTS, Symbols, stem, symbols_of
+from .survey import symbols_of
+from .symbols import PARAMETERS, USUAL_SPINS, WEIGHTS, Symbols, stem
 
 _EXPLAINING = re.compile(r"\b(where|with|and|here|defin\w+|being)\b", re.IGNORECASE)
 _FROM_NOW_ON = re.compile(r"\b(?<!where )(now|instead|next)\b", re.IGNORECASE)

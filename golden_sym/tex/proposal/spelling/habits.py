@@ -116,6 +116,9 @@ class Habits:
                 for atom, after in pairwise((*part, part[0].but(text="+", parts=())))
             )
 
+    def is_free(self, atom: TexAtom) -> bool:
+        return stem(atom) not in self.declared
+
     def is_only_squared(self, atom: TexAtom, section: int) -> bool:
         return self.powers[section, compact((atom.but(sup=()),))] == {"2"}
 
