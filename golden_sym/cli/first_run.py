@@ -24,10 +24,10 @@ from ..proof.checking import has_short_proof
 from ..proof.result import Result
 from ..proof.running import check_all, in_workers
 from ..proof.time_limit import DEFAULT_TIMEOUT
-from ..report.first_run import FormulaOutcome
+from ..report.first_run import FormulaOutcome, trace_borrowings
 from ..tex.proposal.drafting import Drafter
 from ..tex.proposal.proposals import beside, is_edited, proposals
-from ..tex.proposal.second_look import steps_to_look_at
+from ..tex.proposal.second_look import steps_to_look_at, strides
 from .output import write_file
 from .second_look import CLAIMS_FOR_A_STEP, Job, SecondLook, claim_key
 
@@ -69,13 +69,16 @@ class _Laws:
 
 
 class FirstRun:
-    """With no `timeout` of the user's, the whole run has a limit. `steps` are the outcomes of the second look."""
+    """With no `timeout` of the user's, the whole run has a limit.
+
+    `steps` are the outcomes of the second look at each draft, by their first step and their number of steps.
+    """
 
     def __init__(self, path: str, proposes: bool, timeout: float | None) -> None:
         self.path, self.notes, self.timeout = path, beside(path), timeout
         self.deadline = time.monotonic() + SECONDS_IN_ALL if timeout is None else float("inf")
         self.is_cut_short = False
-        self.steps: dict[int, dict[int, FormulaOutcome]] = defaultdict(dict)
+        self.steps: dict[int, dict[tuple[int, int], FormulaOutcome]] = defaultdict(dict)
         is_taken = is_edited(self.notes) if proposes else os.path.lexists(self.notes)
         self.drafter = Drafter(path, self.notes if is_taken else None, _Laws(self.deadline))
         self.drafts = list(_with_progress(self.drafter.read(), len(self.drafter.drafts), "reading"))
@@ -106,7 +109,9 @@ class FirstRun:
         self.deadline = max(self.deadline, time.monotonic() + _LEAST_SECONDS)
         self._check(pending, seconds)
         self._look_again(found)
-        return [each for position, first in found.items() for each in self._by_steps(position, first)]
+        outcomes = [each for position, first in found.items() for each in self._by_steps(position, first)]
+        trace_borrowings(outcomes, (draft for draft in self.drafts if draft.claim and draft.is_firm))
+        return outcomes
 
     def _check(self, pending: list[tuple[FormulaOutcome, Claim]], seconds: float) -> None:
         for outcome, claim in pending:
@@ -131,13 +136,19 @@ class FirstRun:
         if len(jobs) > _MANY_STEPS:
             self._run([job._replace(is_a_glance=True) for job in jobs], in_context=False)
         self._run([job for job in jobs if not self._holds(job)], in_context=False)
+        self._run(across := list(self._strides()), in_context=False)
         # What follows from the definitions cannot help a step that has a counterexample under them.
         proved = frozenset(each.draft.formula.position for each in found.values() if each.holds)
         left = [job._replace(idle=proved) if self._is_refuted(job) else job for job in jobs if not self._holds(job)]
-        self._run(left, in_context=True)
+        self._run([*left, *(job for job in across if not self._holds(job))], in_context=True)
+
+    def _strides(self) -> Iterator[Job]:
+        for position, steps in self.steps.items():
+            unread = {step for (step, _), outcome in steps.items() if outcome.draft.error}
+            yield from (Job(position, step, length=length) for step, length in strides(self.drafts[position], unread))
 
     def _is_refuted(self, job: Job) -> bool:
-        outcome = self.steps[job.draft].get(job.step)
+        outcome = self.steps[job.draft].get((job.step, job.length))
         return bool(
             outcome
             and not outcome.draft.error
@@ -146,12 +157,13 @@ class FirstRun:
         )
 
     def _holds(self, job: Job) -> bool:
-        return job.step in self.steps[job.draft] and self.steps[job.draft][job.step].holds
+        outcome = self.steps[job.draft].get((job.step, job.length))
+        return outcome is not None and outcome.holds
 
     def _run(self, jobs: list[Job], in_context: bool) -> None:
         seconds = self.timeout or SECONDS_EACH
-        self.is_cut_short = bool(jobs)
         if time.monotonic() > self.deadline:
+            self.is_cut_short |= bool(jobs)
             return
         look = SecondLook(self.drafter, jobs, seconds, in_context)
         with closing(in_workers(look, len(jobs), seconds * CLAIMS_FOR_A_STEP)) as futures:
@@ -159,16 +171,17 @@ class FirstRun:
                 with suppress(TimeoutError, ProcessExpired):
                     if found := future.result(min(self.deadline - time.monotonic(), threading.TIMEOUT_MAX)):
                         draft = replace(self.drafts[job.draft], **vars(found[0]))
-                        self.steps[job.draft][job.step] = FormulaOutcome(draft, found[1])
+                        self.steps[job.draft][job.step, job.length] = FormulaOutcome(draft, found[1])
                 if time.monotonic() > self.deadline:
+                    self.is_cut_short = True
                     return
-        self.is_cut_short = False
 
     def _by_steps(self, position: int, first: FormulaOutcome) -> list[FormulaOutcome]:
         """The first outcome stands for the steps that had no second look."""
         steps, draft = self.steps[position], first.draft
-        is_whole = steps and steps.keys() >= set(range(draft.first_claimed, len(draft.formula.links)))
-        return [steps[step] for step in sorted(steps)] + ([] if is_whole else [first])
+        is_whole = steps and all((step, 1) in steps for step in range(draft.first_claimed, len(draft.formula.links)))
+        shown = [each for (_, length), each in sorted(steps.items()) if length == 1 or not each.draft.error]
+        return shown + ([] if is_whole else [first])
 
     def propose(self) -> None:
         if is_edited(self.notes):

@@ -36,6 +36,7 @@ class Job(NamedTuple):
     result: Result | None = None
     idle: frozenset[float] = frozenset()
     is_a_glance: bool = False
+    length: int = 1  # in steps
 
 
 class SecondLook:
@@ -45,7 +46,7 @@ class SecondLook:
     def __call__(self, number: int) -> Finding | None:
         """None leaves the step as it stands."""
         job = self.jobs[number]
-        step = Step(self.drafter.without_guesses, self.drafter.drafts[job.draft], job.step)
+        step = Step(self.drafter.without_guesses, self.drafter.drafts[job.draft], job.step, job.length)
         try:
             found = (
                 self._first_that_holds(step.readings_in_context(job.idle))

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import textwrap
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -20,13 +20,17 @@ from .terminal import WIDTH
 
 SCREEN = 24
 _HOLDING = ("proved", "checked", "tested")
+_DOUBTFUL = {"follows": "true if others are", "unknown": "unknown"}
 _INDENT = " " * 4
 
 
 @dataclass
 class FormulaOutcome:
+    """`rests_on` are the places of the formulas that it takes for true, and that are not shown to be."""
+
     draft: Draft
     result: Result | None = None
+    rests_on: Sequence[str] = ()
 
     @cached_property
     def question(self) -> AuthorQuestion | None:
@@ -39,7 +43,7 @@ class FormulaOutcome:
     @property
     def status(self) -> str:
         if self.result is not None and self.holds:
-            return str(self.result.verdict)
+            return "follows" if self.rests_on else str(self.result.verdict)
         if self.draft.error:
             return "unread"
         if self.result is not None:
@@ -67,14 +71,33 @@ class FormulaOutcome:
 
     @property
     def remark(self) -> str:
-        if self.status in _HOLDING:
-            return ""
+        if self.holds:
+            return f"it holds given {', '.join(self.rests_on)}, which is not proved" if self.rests_on else ""
         if self.draft.error:
             return self.draft.error.message
         if self.question:
             return self.question.text
         # The reason may quote the verdict of a rival reading.
         return self.draft.reason if self.result is None else self.result.reason.replace("refuted", "false")
+
+
+def trace_borrowings(outcomes: Sequence[FormulaOutcome], unjudged: Iterable[Draft]) -> None:
+    """Set `rests_on`. A slip must not be proved from its own copy, nor two formulas from each other."""
+    judged: dict[float, list[FormulaOutcome]] = defaultdict(list)
+    for outcome in (each for each in outcomes if each.status != "definition"):
+        judged[outcome.draft.formula.position].append(outcome)
+    unproved = {each.formula.position: each.formula for each in unjudged}
+    unproved |= {position: first.draft.formula for position, (first, *_) in judged.items()}
+
+    def is_proved(outcome: FormulaOutcome) -> bool:
+        return outcome.holds and unproved.keys().isdisjoint(outcome.draft.borrowed)
+
+    while proved := [position for position in judged if all(map(is_proved, judged[position]))]:
+        for position in proved:
+            del judged[position], unproved[position]
+    for outcome in outcomes:
+        places = (unproved[each].token.place for each in outcome.draft.borrowed if each in unproved)
+        outcome.rests_on = list(dict.fromkeys(places))
 
 
 def questions(outcomes: Sequence[FormulaOutcome]) -> list[FormulaOutcome]:
@@ -114,7 +137,8 @@ def _entry(outcome: FormulaOutcome, is_brief: bool) -> Iterator[str]:
 def _tally(path: str, displays: int, outcomes: Sequence[FormulaOutcome]) -> Iterator[str]:
     counts = Counter(each.status for each in outcomes if not each.draft.formula.is_inline)
     parts = [counted(counts["question"], "question")]
-    parts += [f"{counts[status]} {status}" for status in (*_HOLDING, "unknown") if counts[status]]
+    parts += [f"{counts[status]} {status}" for status in _HOLDING if counts[status]]
+    parts += [f"{counts[key]} {words}" for key, words in _DOUBTFUL.items() if counts[key]]
     parts += [counted(counts["definition"], "definition")]
     parts += [
         f"{counts[key]} {words}" for key, words in (("skipped", "skipped"), ("unread", "not read")) if counts[key]
@@ -131,10 +155,8 @@ def first_run_lines(path: str, displays: int, outcomes: Sequence[FormulaOutcome]
     asked = [each for each in questions(outcomes) if each.question and each.question.suspicion < Suspicion.DOMAIN]
     lines: list[str] = []
     marked = [each for each in outcomes if each.guess]
-    for outcome in [
-        *marked,
-        *(each for each in (*asked, *(each for each in outcomes if each.holds)) if not each.guess),
-    ]:
+    holding = sorted((each for each in outcomes if each.holds), key=lambda each: bool(each.rests_on))
+    for outcome in [*marked, *(each for each in (*asked, *holding) if not each.guess)]:
         entry = list(_entry(outcome, is_brief=True))
         if lines and len(lines) + len(entry) > SCREEN - 6:
             break

@@ -34,7 +34,7 @@ class AttemptedReading:
     """`error` says why a formula is not read. With a claim too, that was read without a definition that it uses.
 
     `definitions` are the positions of those that it was read with, and `part` says which step of a chain it is.
-    `guess` says why it is not firm.
+    `borrowed` are the positions of the other formulas that it takes for true. `guess` says why it is not firm.
     """
 
     claim: Claim | None = None
@@ -44,6 +44,7 @@ class AttemptedReading:
     is_firm: bool = False
     guess: str = ""
     part: str = ""
+    borrowed: tuple[float, ...] = ()
 
 
 def attempt(
@@ -88,7 +89,11 @@ def attempt(
             )
             error_left = found.error if is_lacking else formula.flaw
             positions = tuple(each.position for each in setting.definitions.values())
-            return AttemptedReading(claim, error_left, setting.statements, positions, not setting.guess, setting.guess)
+            read = AttemptedReading(claim, error_left, setting.statements, positions, not setting.guess, setting.guess)
+            results = (
+                each for name, each in setting.definitions.items() if each not in known.definitions.get(name, ())
+            )
+            return replace(read, borrowed=tuple(each.position for each in (*results, *premises)))
     return replace(found, error=formula.flaw or found.error)
 
 

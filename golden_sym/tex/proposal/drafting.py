@@ -250,7 +250,8 @@ class Drafter:
         if len(arguments(earlier)) != len(arguments(formula)) and arguments(formula):
             return False
         inputs, earlier_inputs = self._inputs(formula), self._inputs(earlier)
-        matrices = {use.name for use in self.known.survey(earlier).uses if len(use.indices) == 2}
+        uses = self.known.survey(earlier).uses
+        matrices = {use.name for use in uses if len(use.indices) == 2 or (use.is_bold and use.name[0].isupper())}
         is_a_special_case = formula.row[0].text in ("E", "H") and bool(matrices & earlier_inputs - inputs)
         return is_here and inputs <= earlier_inputs and not is_a_special_case
 

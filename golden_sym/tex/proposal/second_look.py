@@ -5,14 +5,14 @@ A wrong guess almost never makes a formula true, so a bold reading counts only i
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Collection, Container, Iterator
 from dataclasses import replace
 from functools import cached_property
-from itertools import product
+from itertools import chain, groupby, product
 
 from ...language.claims import Chain, Claim
 from ..reading.atoms import compact, find, split, unwrapped, walk
-from ..reading.clauses import LINKS
+from ..reading.clauses import EQUALS, LINKS
 from ..vocabulary import LOOSE, PROPORTIONAL
 from .attempting import AttemptedReading, attempt
 from .declarations.evidence import Bolder
@@ -44,6 +44,15 @@ def steps_to_look_at(known: Knowledge, draft: Draft) -> list[int]:
     return [at for at in numbers if at >= draft.first_claimed or _may_be_a_result(known, formula.sides(at, at + 1))]
 
 
+def strides(draft: Draft, unread: Container[int]) -> Iterator[tuple[int, int]]:
+    """The first step and the length of each run of equations that are not read. Its two ends may still be."""
+    signs = [draft.formula.row[at].text for at in draft.formula.links]
+    for is_passed, run in groupby(range(len(signs)), lambda step: step in unread and signs[step] in EQUALS):
+        first, *others = run
+        if is_passed and others:
+            yield first, len(others) + 1
+
+
 def _may_be_a_result(known: Knowledge, step: PaperFormula) -> bool:
     """Whether what has the form of a definition may follow from other formulas, and does not merely repeat one."""
     if find(step.row, (":=", r"\equiv", PROPORTIONAL)) is not None:
@@ -53,15 +62,20 @@ def _may_be_a_result(known: Knowledge, step: PaperFormula) -> bool:
 
 
 class Step:
-    """One step of a formula. If it is no claim by its form, it is reported only where it holds."""
+    """One step of a formula, or `length` of them in one stride.
 
-    def __init__(self, known: Knowledge, draft: Draft, number: int) -> None:
+    If it is no claim by its form, it is reported only where it holds.
+    """
+
+    def __init__(self, known: Knowledge, draft: Draft, number: int, length: int = 1) -> None:
         self.known, self.draft, self.number = known, draft, number
-        self.formula, self.is_claimed = draft.formula.sides(number, number + 1), number >= draft.first_claimed
+        self.formula = draft.formula.sides(number, number + length).ends()
+        self.is_claimed = number >= draft.first_claimed
         is_marked = draft.role.is_firm and draft.role.text != "define"
         self.role = draft.role if is_marked else FormulaRole(claim_marker(self.formula, draft.formula))
         count = len(draft.formula.links)
-        self.part = f"step {number + 1} of {count}" if count > 1 else ""
+        steps = f"steps {number + 1} to {number + length}" if length > 1 else f"step {number + 1}"
+        self.part = f"{steps} of {count}" if count > 1 else ""
 
     @property
     def restates(self) -> bool:
@@ -74,9 +88,8 @@ class Step:
     def cautious_reading(self) -> AttemptedReading:
         draft = self.draft
         if self.is_claimed and draft.claim and not (draft.error and self.part):
-            return AttemptedReading(
-                _step_of(draft.claim, self.number - draft.first_claimed), draft.error, draft.statements
-            )
+            claim = _step_of(draft.claim, self.number - draft.first_claimed)
+            return AttemptedReading(claim, draft.error, draft.statements, borrowed=draft.borrowed)
         return attempt(self.known, self.formula, self.role)
 
     def _bold(
@@ -148,8 +161,7 @@ class Step:
         """Those that rest on the formulas around it. The ones at the `idle` positions are of no use as premises."""
         yield self._bold(Bolder.LATEST)
         for row, equation in with_the_solution(self.known, self.formula):
-            found = self._bold(formula=self.formula.guessed_as(row))
-            yield replace(found, statements=found.statements | _put_in([equation]))
+            yield _with_note(self._bold(formula=self.formula.guessed_as(row)), [equation])
         yield from self._substituted()
         if self.likeliest.claim:
             yield from self._under_premises(Bolder.NONE, self._definitions, idle)
@@ -171,10 +183,9 @@ class Step:
             if compact(formula.row) in tried or (is_repetition and not self.is_claimed):
                 continue
             tried.add(compact(formula.row))
-            note = _put_in(substitution.used)
             whole = self._bold(Bolder.SHALLOW, formula)
-            yield replace(whole, statements=whole.statements | note)
-            yield from (replace(each, statements=each.statements | note) for each in self._with_parts(formula, whole))
+            for reading in chain([whole], self._with_parts(formula, whole)):
+                yield _with_note(reading, substitution.used)
 
     def _under_premises(
         self, bolder: Bolder, definitions: list[PaperFormula], idle: Container[float]
@@ -190,8 +201,10 @@ class Step:
             yield self._bold(bolder, premises=usable[:count])
 
 
-def _put_in(equations: Iterable[PaperFormula]) -> dict[str, Given]:
-    return {"put in": Given(f"{', '.join(each.token.place for each in equations)} put in")}
+def _with_note(reading: AttemptedReading, put_in: Collection[PaperFormula]) -> AttemptedReading:
+    note = {"put in": Given(f"{', '.join(each.token.place for each in put_in)} put in")}
+    borrowed = (*reading.borrowed, *(each.position for each in put_in))
+    return replace(reading, statements=reading.statements | note, borrowed=borrowed)
 
 
 def _step_of(claim: Claim, number: int) -> Claim:

@@ -25,7 +25,7 @@ _CONCLUDES = re.compile(r"\bwhich\b|(^|,)\s*so that\b|\band (so|hence|thus|there
 _SUPPOSES = re.compile(
     r"\b(for|if|when(ever)?|where|since|because|provided|given|assum\w+|unless|holds|valid|true|requires|needs)\b"
 )
-_OTHERWISE = re.compile(r"\b(otherwise|elsewhere|else)\b")
+_OTHERWISE = re.compile(r"\b(otherwise|elsewhere|else(?!\s+(but|than)\b))\b")
 _INLINE = re.compile(r"\$([^$]+)\$|\\\((.+?)\\\)", re.DOTALL)
 _RELATION = re.compile(
     r"\\not\s*=|[<>=≤≥≠∈]|\\(?:[lg]eq?(?:slant)?|[lg]t|neq?|ll|gg|to|in|notin|(?:gtr|less)?sim|(?:succ|prec)(?:eq)?)"

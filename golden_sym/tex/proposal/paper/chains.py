@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from ...reading.atoms import Row, TexAtom, compact, find, is_alone_or_called, split, walk
+from ...reading.atoms import BRACKETS, Row, TexAtom, compact, find, is_alone_or_called, split, walk
 from ...reading.clauses import EQUALS, LINKS, Clause
 from ...reading.cleaning import Gap
 from ...reading.layout import layout
@@ -31,7 +31,8 @@ class Stretch(NamedTuple):
 
 def stretches(clause: Clause, before: Row) -> Iterator[Stretch]:
     """A chain that starts with a relation goes on from the row `before` it. With nothing to check, it stays whole."""
-    row = _with_name_last(_without_ends(tuple(clause.atoms)))
+    written = tuple(clause.atoms)
+    row = _with_name_last(_without_ends(_without_asides(written)))
     is_inner = bool(row and before) and row[0].text in LINKS
     row = (*(atom.but(token=row[0].token) for atom in _last_side(before)), *row) if is_inner else row
     signs = [None, *(atom for atom in row if atom.text in CUTS)]
@@ -53,7 +54,7 @@ def stretches(clause: Clause, before: Row) -> Iterator[Stretch]:
             follows = sign is not None and sign.text in _IMPLICATIONS
             own = replace(clause, atoms=list(_without_stationarity(piece)), labels=[] if found else clause.labels)
             is_guessed = len(own.atoms) < len(piece) or (is_inner and sign is None) or is_conditional
-            is_guessed |= find(row, _IMPLICATIONS[1:]) is not None
+            is_guessed |= find(row, _IMPLICATIONS[1:]) is not None or any(map(_is_an_aside, split(written, LINKS)))
             found.append(Stretch(own, follows, is_inner if sign is None else not follows, is_guessed))
     yield from [*found, *_limits(clause, row)] or [Stretch(clause)]
 
@@ -124,6 +125,20 @@ def _with_sign(row: Row, choice: int) -> Row:
 
 def _last_side(row: Row) -> Row:
     return split(_without_ends(row), {*LINKS, *CUTS})[-1]
+
+
+def _is_an_aside(side: Row) -> bool:
+    """A reason in brackets, as in `A = [W_{ii} = 0] = B` and `A = \\{\\text{by symmetry}\\} = B`."""
+    inside = side[0].inside if len(side) == 1 and side[0].text in BRACKETS and not side[0].has_scripts else ()
+    has_words = any(atom.font == "text" and " " in atom.text.strip() for atom in walk(inside))
+    return has_words or find(inside, EQUALS) is not None
+
+
+def _without_asides(row: Row) -> Row:
+    for at in range(1, len(row) - 1):
+        if row[at - 1].text == row[at + 1].text == "=" and _is_an_aside(row[at : at + 1]):
+            return *row[:at], *_without_asides(row[at + 1 :])[1:]
+    return row
 
 
 def _without_ends(row: Row) -> Row:

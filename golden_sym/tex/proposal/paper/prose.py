@@ -23,7 +23,8 @@ _WORDS = {
     r"(?<![a-z-])symmetric": ("symmetric", "symmetric"),
     r"positive[ -]definite|covariance matrix": ("definite", "positive definite"),
     r"positive semi-?definite": ("definite", "positive semidefinite"),
-    r"(zero|vanishing|null) diagonal|no self-?\s?(connection|coupling|interaction)": ("hollow", "zero diagonal"),
+    r"(zeros?|vanishing|null)( on (the|its))?( main)? diagonal": ("hollow", "zero diagonal"),
+    r"no self-?\s?(connection|coupling|interaction)": ("hollow", "zero diagonal"),
     r"\bbinary|\bbits?\b": ("word", "bit"),
     r"\b(ising )?spins?\b(?![ -]glass)": ("word", "spin"),
     r"\bpositive\b(?![ -](semi|def|phase|grad|stat|term|part))|temperature|variance|standard deviation": (
@@ -49,6 +50,7 @@ _OF_THE_WEIGHTS = {
 }
 _BEFORE = re.compile(r"(?:[A-Za-z-]+[\s~]+){1,3}$")
 _AFTER = re.compile(r"\s*(?:is|are|be|denotes?|being)\b[^.,;$]{1,70}")
+_CONSEQUENCE = re.compile(r",\s*then\s*$")
 _DENIAL = re.compile(r"\b(not|non|no longer|need|necessarily|unless)\b(?!-?neg)|n't")
 _NO_SYMMETRY = re.compile(r"(not|no longer|not necessarily) symmetric|(\ba|non-?)symmetric")
 _LINK_WORDS = re.compile(r".*\b(of|and|or|in|on|at|to|by|for|with|where|if|is|are|over|that|from)\b", re.DOTALL)
@@ -80,6 +82,7 @@ def hints(row: Row, before: str, after: str) -> Iterator[Hint]:
     subjects = _subjects(row[:at])
     leading, trailing = _BEFORE.search(before[-60:]), _AFTER.match(after)
     words = (_LINK_WORDS.sub("", leading[0]) if leading else "") + (trailing[0] if trailing else "")
+    words = "" if _CONSEQUENCE.search(before) else words
     for atom in subjects:
         if at:
             yield from (Hint(_name(atom), *told) for told in _stated(atom, row[at:]))

@@ -73,10 +73,11 @@ def with_subsets(subsets: Container[str], formula: Row) -> Row:
 
 
 def with_copies_primed(formula: Row) -> Row:
-    """The `\\tilde v` that a sum runs over, beside a v, is `v'`."""
+    """The `\\tilde v` or `\\hat v` that a sum runs over, beside a v, is `v'`."""
     atoms = list(walk(formula))
     signs = (atom for atom in atoms if atom.text == r"\sum" and find(atom.sub, ["="]) is None)
-    summed = {(each.text, each.accent) for sign in signs for each in summed_letters(sign) if each.accent == "tilde"}
+    letters = (each for sign in signs for each in summed_letters(sign))
+    summed = {(each.text, each.accent) for each in letters if each.accent in ("tilde", "hat")}
     plain = {atom.text for atom in atoms if not atom.accent} - {atom.text for atom in atoms if atom.primes}
 
     def primed(atom: TexAtom) -> TexAtom:
