@@ -122,6 +122,7 @@ def test_a_guess_that_is_left_is_named(tmp_path, paper, notes, guess):
         ("[d: w = a - b] [c: 2w = 0]", "a, b: real; given $a = b$; define at d; claim at c", "this is no claim"),
         ("[c: |x| = x]", "x: real; claim at c; x: positive; claim at c", "marked on line 2"),
         (r"\def\z{} [c: 2a = 3]", r"read $\z$ as $a$; claim at c", "is empty"),
+        (r"For $i=1,\dots,p$, [g: x_i = 0] [c: x_n = 0]", "n: size; x[n]: real; given g; claim at c", "up to p"),
         ("[g: ] [c: 2a = 3]", "a: real; given g; claim at c", "this display is empty"),
     ],
 )

@@ -55,6 +55,24 @@ def test_a_failure_is_a_question_and_changes_no_status(tmp_path, name):
     assert asked.exit_code == told.exit_code == 2
 
 
+@pytest.mark.parametrize(("result", "statuses"), [("a^2 + 2a", "proved proved"), ("a^2 + a", "question follows")])
+def test_a_slip_is_not_proved_from_its_own_copy(tmp_path, result, statuses):
+    text = rf"\[ f = a(a + 2) = {result} \] Hence" "\n" rf"\[ 2f = 2({result}) \]"
+    found = formulas(saved(tmp_path, text))
+    assert " ".join(each["status"] for each in found) == statuses
+    assert ("paper.tex:1" in found[-1].get("reason", "")) == statuses.endswith("follows")
+
+
+@pytest.mark.parametrize(("end", "status"), [("a^2 + 2a + 1", "proved"), ("a^2 + a + 1", "question")])
+def test_the_ends_of_a_chain_are_compared_across_a_side_that_is_not_read(tmp_path, end, status):
+    found = formulas(saved(tmp_path, rf"\[ (a + 1)^2 = \clubsuit = {end} \]"))
+    assert {each["part"]: each["status"] for each in found} == {
+        "step 1 of 2": "unread",
+        "steps 1 to 2 of 2": status,
+        "step 2 of 2": "unread",
+    }
+
+
 def test_slips_come_first_and_the_summary_fits_a_screen(tmp_path):
     text = r"\[ a + b = c + 1 \]" + GRADIENT + r"\[ (u+1)^2 = u^2 + u + 1 \]" + r"\[ 2u = u + u \]" * 12
     path = saved(tmp_path, text)
@@ -84,7 +102,7 @@ def test_a_slip_is_asked_about_where_only_a_bold_guess_reads_it(tmp_path):
 
 def test_a_consequence_is_proved_from_what_implies_it(tmp_path):
     found = formulas(saved(tmp_path, r"\[ y = 0 \implies 2 y = 3 y \]"))
-    assert [formula["status"] for formula in found] == ["skipped", "proved"]
+    assert [formula["status"] for formula in found] == ["skipped", "follows"]
 
 
 def test_a_letter_is_inferred_anew_in_each_section(tmp_path):

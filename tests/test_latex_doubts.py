@@ -174,6 +174,14 @@ def test_one_changed_token_changes_the_reading_or_is_refused(tmp_path, seed):
         (r"Since $W = W^T$, \[ W_{kl} = 2W_{lk} \]", "refuted"),
         (r"Since $\sum_j W_{ij} = 1$, \[ \sum_{ij} W_{ij} = n \]", "unknown"),
         (r"For $x \in \mathbb N$, \[ x^2 \ge x \]", "unknown"),
+        (r"\[ |x| = x, \] which follows from $x > 0$.", "unknown"),
+        (r"For $x > 0$, as shown by J. Hopfield, \[ |x| = x \]", "unknown"),
+        (r"For $x = 0, 1$, \[ x^2 = x \]", "unknown"),
+        (r"For $x \in \mathbb R \setminus \{0\}$, \[ x^2 > 0 \]", "unknown"),
+        (r"Since $W_{kk} = 0$ for all $k$, \[ \sum_i W_{ii} = 0 \]", "unknown"),
+        (r"Since $W_{ij} = W_{ji}, W_{ii} = 0$, \[ W_{kl} + W_{kk} = W_{lk} \]", "unknown"),
+        (r"Since $W_{ij} = W_{ji}, W_{ii} = 0$, \[ W_{kl} + W_{kk} = 2W_{lk} \]", "refuted"),
+        (r"With $W_{ij} = \xi_i \xi_j$, \[ W_{kl} = W_{lk} \]", "unknown"),
     ],
 )
 def test_a_failure_must_survive_the_hypotheses_in_its_sentence(tmp_path, source, expected):
@@ -183,13 +191,14 @@ def test_a_failure_must_survive_the_hypotheses_in_its_sentence(tmp_path, source,
 
 
 HEBB = r"For $i \ne j$, \[ W_{ij} = u_i u_j \]"
+TRACE = r"\sum_i W_{ii} = \sum_i u_i^2"
 RAMP = r"For $x > 0$, \[ f(x) = x \] and $f(x) = 0$ otherwise."
 
 
 @pytest.mark.parametrize(
     ("definition", "claim", "expected"),
     [
-        (HEBB, r"\sum_i W_{ii} = \sum_i u_i^2", "unknown"),
+        (HEBB, TRACE, "unknown"),
         (HEBB, r"\sum_{i \ne j} W_{ij} = \sum_{i \ne j} u_j u_i", "holds"),
         (r"\[ W_{ij} = u_i u_j \] with $W_{ii} = 0$.", r"\sum_i W_{ii} = 0", "unknown"),
         (RAMP, "f(x) + f(-x) = 0", "unknown"),
@@ -206,14 +215,33 @@ RAMP = r"For $x > 0$, \[ f(x) = x \] and $f(x) = 0$ otherwise."
         (r"For $|t| < 1$, \[ f(t) = t \]", "f(3) - f(2) = 1", "unknown"),
         (r"For $|x| < 1$, \[ f(x) = x^2 \]", "f(x) = f(-x)", "holds"),
         (r"For $i \in V$, \[ y_i = u_i \]", "y_n = 2u_n", "refuted"),
-        (r"\[ W_{ij} = u_i u_j \] with $W_{ii} = 0$.", r"\sum_i W_{ii} = \sum_i u_i^2", "unknown"),
+        (r"\[ W_{ij} = u_i u_j \] with $W_{ii} = 0$.", TRACE, "unknown"),
         (r"\[ W_{ij} = u_i u_j \] with $W_{ii} = 0$.", r"\sum_{ij} W_{ij} u_i = \sum_{ij} W_{ji} u_i", "holds"),
         (r"\[ y_i = u_i \] except that $y_1 = 0$.", "y_1 = u_1", "unknown"),
         (r"For $j \in \partial i$, \[ W_{ij} = u_i u_j \]", r"\sum_{ij} W_{ij} = (\sum_i u_i)^2", "unknown"),
         (r"For $t \in [0, 1]$, \[ f(t) = t \]", r"\int_0^2 f(t)\,dt = 2", "unknown"),
         (r"For $x > 0$, \[ r(x) = x \] and $0$ otherwise.", "r(x) - r(-x) = x", "unknown"),
+        (r"\[ W_{ij} = u_i u_j, \qquad W_{ii} = 0 \]", TRACE, "unknown"),
+        (r"\[ W_{ij} = u_i u_j \] with $W_{ij} = 0$ for $i = j$.", TRACE, "unknown"),
+        (r"\[ W_{ij} = u_i u_j \] in which $W_{ij} = W_{ji}, W_{ii} = 0$.", TRACE, "unknown"),
+        (r"\[ W_{ij} = u_i u_j \] with $\mathrm{diag}(W) = 0$.", TRACE, "unknown"),
+        (r"\[ \mathbf W = \mathbf u \mathbf u^\top \] with $W_{ii} = 0$.", TRACE, "unknown"),
+        (r"\[ W_{ij} = u_i u_j \] for neighbours, and $0$ otherwise.", TRACE, "unknown"),
+        (r"\[ W_{ij} = u_i u_j \] for $|i - j| = 1$.", TRACE, "unknown"),
+        (r"\[ W_{ij} = u_i u_j \] for $i \ne j \in \{1, \dots, n\}$.", TRACE, "unknown"),
+        (r"\[ W_{ij} = u_i u_j \] with $W_{ij} = W_{ji}$.", TRACE, "holds"),
+        (r"\[ W_{ij} = u_i u_j \] which is nothing else but Hebb's rule.", f"2 {TRACE}", "refuted"),
+        (r"\[ y_i = u_i \] where $u_i = 1$ if it fires, and $0$ otherwise.", "y_1 = u_1", "holds"),
     ],
 )
 def test_no_verdict_rests_on_a_definition_outside_its_range(tmp_path, definition, claim, expected):
     body = definition.replace(r"\[", "\n%gs define\n" + r"\[") + f"\n\n%gs claim\n\\[ {claim} \\]\n"
     assert outcome(only_claim(paper(tmp_path, "n: size\nm: integer in 1..n\nu[n]: real\nx: real", body))) == expected
+
+
+def test_an_assumption_is_no_wider_than_its_sentence_says(tmp_path):
+    body = "For $i = 1, \\dots, p$,\n%gs assume\n\\[ u_i = 0 \\quad \\forall i \\]\n%gs claim\n\\[ u_n = 0 \\]\n"
+    with pytest.raises(gs.InputError, match="its sentence says"):
+        paper(tmp_path, "n: size\np: integer in 1..n\nu[n]: real", body)
+    whole = paper(tmp_path, "n: size\nu[n]: real", body.replace("p$", "n$"))
+    assert outcome(only_claim(whole)) == "holds"

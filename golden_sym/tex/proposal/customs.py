@@ -25,6 +25,7 @@ ALWAYS_MEANT = ("Z", *_ENERGIES)  # a definition that holds one of these needs t
 STATES = ("s", "S", "sigma", "v", "h", "x")
 _NORMAL = re.compile(r"gauss|\bnormal\b", re.IGNORECASE)
 _STEP = re.compile(r"heaviside|(step|theta)[ -]function|unit step", re.IGNORECASE)
+_NAMED_ANEW = re.compile(r"\b(sig|lse)\}?\s*(:?=|\\equiv)")
 _FUNCTIONS = {
     "sigma": r"\sigma(u) = \frac{1}{1 + e^{-u}}",
     "sig": r"\mathrm{sig}(u) = \frac{1}{1 + e^{-u}}",
@@ -98,9 +99,9 @@ class Customs:
 
     def _may_be_customary(self, function: str) -> bool:
         paper = self.known.paper
-        is_other = any(map(arguments, self.known.definitions.get(function, []))) or paper.told(
-            function, "other function", self.near
-        )
+        is_other = any(map(arguments, self.known.definitions.get(function, [])))
+        is_other |= bool(paper.told(function, "other function", self.near))
+        is_other |= function in ("sig", "lse") and paper.mentions(_NAMED_ANEW)
         sign = _STEP if function.lower() == "theta" else _NORMAL
         return not is_other and (function in ("sigma", "sig", "lse") or paper.mentions(sign))
 

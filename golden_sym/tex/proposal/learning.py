@@ -15,8 +15,13 @@ from .paper.symbols import LAW_LETTERS, stem
 
 LIKELIHOODS = ("L", "Lcal", "ell")
 _LIKELIHOOD = re.compile(r"log[ -]*likelihood", re.IGNORECASE)
-_NEGATIVE_LIKELIHOOD = re.compile(r"negative\s+log", re.IGNORECASE)
-_A_MEAN_LOGARITHM = re.compile(r"-?(\\frac|.*data).*\\(log|ln)[pP]\([^()]*\)[\])]?$")
+_NEGATIVE_LIKELIHOOD = re.compile(r"(negative|minus)(\s+(of|the|mean|average))*\s+log[ -]*likelihood", re.IGNORECASE)
+_LOGARITHM = r"\\(?:log|ln)[pP]\([^()]*\)"
+_OVER_SAMPLES = r"\\frac\{1\}\{(\w|\|\w\|)\}\\sum_(?:\w|\{[^{}]*\})(?:\^\1)?"
+_A_MEAN_LOGARITHM = re.compile(
+    rf"-?(?:{_OVER_SAMPLES}{_LOGARITHM}|E_\{{[^()\[\]]*data\}}+[\[(]?{_LOGARITHM}[\])]?"
+    rf"|\\langle ?{_LOGARITHM}\\rangle_\{{data\}})"
+)
 
 
 class LearningCustoms(Customs):
@@ -36,7 +41,7 @@ class LearningCustoms(Customs):
         """The mean of ln p over the data. It has the sign of the paper's own formula, if that is such a mean."""
         own, visible = self.known.definition(name, self.near), self._visible
         stated = compact(split(own.row, LINKS)[1]) if own else ""
-        if not visible or (own and not _A_MEAN_LOGARITHM.match(stated)):
+        if not visible or (own and not _A_MEAN_LOGARITHM.fullmatch(stated)):
             return None
         is_negative = stated.startswith("-") if own else self.known.paper.mentions(_NEGATIVE_LIKELIHOOD)
         head = next(use.atom for use in self.uses if use.name == name)
@@ -72,9 +77,12 @@ class LearningCustoms(Customs):
 
     @property
     def _data_law(self) -> TexAtom | None:
-        """The one law in the formulas, other than the model's, that has no definition."""
+        """The one law in the formulas that has no definition, and that its label or the prose ties to the data."""
         laws = {use.name: use.atom for use in self.uses if use.atom.text in LAW_LETTERS and not use.indices}
         others = [
-            atom for name, atom in laws.items() if name not in "pP" and not self.known.definition(name, self.near)
+            atom
+            for name, atom in laws.items()
+            if name not in "pP" and not self.known.definition(name, self.near)
+            if atom.sub or self.known.paper.told(name, "data", self.near)
         ]
         return others[0] if len(others) == 1 else None

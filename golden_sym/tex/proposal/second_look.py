@@ -5,6 +5,7 @@ A wrong guess almost never makes a formula true, so a bold reading counts only i
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Container, Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -26,12 +27,13 @@ from .paper.prose import SPEAKS_OF_SYMMETRY
 from .paper.sorting import MAY_FOLLOW, claim_marker, is_called_a_definition, name_defined
 from .premises import distinct_sites, equations_for, premises_for
 from .rates import by_the_chain_rule, inverses, motions
-from .spelling.data_laws import under_any_data_law
-from .spelling.flips import OWN_DIRECTION, single_updates
+from .spelling.data_laws import sample_sets
+from .spelling.flips import ALL_AT_ONCE, OWN_DIRECTION, single_updates
 from .spelling.shorthands import with_fluctuations
 from .substituting import Substitution
 
 _MOST_STEPS, _MOST_LEFT_OUT, _DEEPEST = 20, 4, 5
+_DELTA_IS_A_CHANGE = re.compile(r"\b(chang|flip)[^.$]{0,40}\$\\Delta|\$\\Delta[^.]{0,30}\b(chang|flip)")
 
 
 def steps_to_look_at(known: Knowledge, draft: Draft) -> list[int]:
@@ -104,7 +106,7 @@ class Step:
 
     def updates(self) -> Iterator[AttemptedReading]:
         """Those in which one unit changes."""
-        if self.known.paper.mentions(OWN_DIRECTION):
+        if self.known.paper.mentions(OWN_DIRECTION) or ALL_AT_ONCE.search(self.formula.lead):
             return
         rows = single_updates(self.formula.row)
         for row, bolder in product(rows, (Bolder.FREE_WEIGHTS | Bolder.STRUCTURED, Bolder.NONE)):
@@ -121,8 +123,9 @@ class Step:
                 yield attempt(known, formula, self.role, Bolder.SPELLINGS | Bolder.STRUCTURED)
 
     def _has_samples(self) -> bool:
+        """Means over two sets of samples are under two laws."""
         used = (self.known.definition(use.name, self.formula) for use in self.known.survey(self.formula).uses)
-        return any(under_any_data_law(each.row) != each.row for each in {self.formula, *used} if each)
+        return len({name for each in {self.formula, *used} if each for name in sample_sets(each.row)}) == 1
 
     @cached_property
     def _definitions(self) -> list[PaperFormula]:
@@ -150,7 +153,8 @@ class Step:
             yield self._bold(Bolder.COUNTED)
         if any(atom.text == r"\langle" or atom.font == "bb" for atom in atoms):
             yield self._bold(Bolder.ANY_AVERAGE)
-            if (spelled := with_fluctuations(self.formula.row)) != self.formula.row:
+            spelled = with_fluctuations(self.formula.row)
+            if spelled != self.formula.row and not self.known.paper.mentions(_DELTA_IS_A_CHANGE):
                 formula = self.formula.guessed_as(spelled)
                 yield from (self._bold(bolder, formula) for bolder in (Bolder.NONE, Bolder.ANY_AVERAGE))
         if layers_in(self.formula.row):

@@ -176,6 +176,8 @@ class Surroundings:
             raise
         except InputError as error:
             raise unread(self.formula, name, definition, error.message) from None
+        if not definition.display.written and not definition.is_users:
+            self.statements[name] = Given(f"{name} by custom")
 
     def _state(self, name: str, given: Given) -> None:
         evidence, placeholders = self.inference.evidence, self.inference.declarer.placeholders

@@ -31,7 +31,7 @@ class Remark(NamedTuple):
 class Clause:
     """A chain or a definition, with the labels of its rows and what follows it as conditions.
 
-    `supposed` are the hypotheses in the sentence around its display.
+    `supposed` are the hypotheses in the sentence around its display, and `beside` the other definitions in that.
     """
 
     atoms: list[TexAtom] = field(default_factory=list)
@@ -39,6 +39,7 @@ class Clause:
     conditions: list[Row] = field(default_factory=list)
     remarks: list[Remark] = field(default_factory=list)
     supposed: list[Row] = field(default_factory=list)
+    beside: list[Row] = field(default_factory=list)
     has_other_cases: bool = False  # its sentence says "otherwise"
     is_closed: bool = False
     is_aligned: bool = False

@@ -27,6 +27,7 @@ from .clauses import LINKS, Clause, clauses
 from .defining import define, defined_name
 from .layout import layout
 from .naming import Names, Notation, Unread
+from .premises import refuse_a_wider_range
 from .reader import Reader
 from .side_conditions import side_conditions, supposed_around
 from .statements import (
@@ -227,7 +228,10 @@ def _assume(scope: Scope, notation: Notation, found: list[Clause]) -> None:
     """Every later claim rests on an assumption, so it must have one reading."""
     for clause in found:
         choices = Choices()
-        scope.assume(*assumptions(Reader(Names(scope, notation), choices), clause))
+        reader = Reader(Names(scope, notation), choices)
+        stated = assumptions(reader, clause)
+        refuse_a_wider_range(reader, clause, stated)
+        scope.assume(*stated)
         if doubts := [*(Rival(fork.reading, fork.edit) for fork in choices.met if fork.place), *choices.doubts]:
             raise clause.atoms[0].error(f"it may be that {doubts[0].reading}. To settle it, {doubts[0].edit}")
 
@@ -236,7 +240,8 @@ def _defined(scope: Scope, notation: Notation, found: list[Clause]) -> list[Row]
     rests: list[Row] = []
     try:
         for clause in found:
-            rests.append(define(Names(scope, notation), clause))
+            others = [tuple(each.atoms) for each in found if each is not clause]
+            rests.append(define(Names(scope, notation), replace(clause, beside=others)))
     except InputError as error:
         for name in (defined_name(clause, Names(scope, notation)) for clause in found[len(rests) :]):
             if name not in scope.names.maps[0]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from itertools import takewhile
 
 import sympy
@@ -14,7 +14,7 @@ from ...language.names import Array, Variable
 from ...language.universal import ForAll
 from ...language.walk import replaced
 from . import tensors
-from .atoms import outside, walk
+from .atoms import outside, shown, walk
 from .axes import axes_of
 from .clauses import Clause, is_a_whole_range
 from .conditions import conditions, is_for_all
@@ -22,7 +22,8 @@ from .naming import own_name
 from .reader import Reader
 from .statements import statement
 
-Ends = dict[sympy.Dummy, tuple[sympy.Expr, sympy.Expr] | None]
+Range = tuple[sympy.Expr, sympy.Expr]
+Ends = dict[sympy.Dummy, Range | None]
 
 
 def hypotheses(reader: Reader, clause: Clause, undeclared: Iterable[str]) -> list[sympy.Basic]:
@@ -36,17 +37,40 @@ def hypotheses(reader: Reader, clause: Clause, undeclared: Iterable[str]) -> lis
     if not isinstance(chain, Chain):
         raise InputError("only equations and inequalities can be given")
     where = [each for row in clause.conditions for each in conditions(inner, row)]
-    stated = dict(_stated_ranges(reader, clause))
+    stated = stated_ranges(reader, clause, indices)
     ends = {index: stated.get(letter) or declared.get(letter) for letter, index in indices.items()}
     return [_at_every_index(reader, step, ends, where) for step in chain.steps]
 
 
-def _stated_ranges(reader: Reader, clause: Clause) -> Iterator[tuple[str, tuple[sympy.Expr, sympy.Expr]]]:
-    """The `i = 1, \\dots, p` of its sentence, if p is declared."""
+def stated_ranges(reader: Reader, clause: Clause, indices: Container[str]) -> dict[str, Range]:
+    """The `i = 1, \\dots, p` of its sentence. Only a bold guess takes an undeclared end for the whole length."""
+    found: dict[str, Range] = {}
     for row in filter(is_a_whole_range, clause.supposed):
         *letters, last = (atom for atom in walk(row) if atom.is_name)
-        if reader.is_integer(last):
-            yield from ((own_name(letter), (sympy.S.One, reader.scalar((last,), last))) for letter in letters)
+        for letter in (name for name in map(own_name, letters) if name in indices):
+            if reader.resolve(last) is None:
+                unknown_end = InputError(f"its sentence has {letter} go up to {last}; declare that")
+                if letter in "ijk" and last.text in "pP":
+                    raise unknown_end
+                reader.refuse_unless_bold(unknown_end)
+            elif found.setdefault(letter, ends := (sympy.S.One, reader.scalar((last,), last))) != ends:
+                raise InputError(f"its sentence gives {letter} two ranges; write the formula out with the one meant")
+    return found
+
+
+def refuse_a_wider_range(reader: Reader, clause: Clause, stated: Iterable[sympy.Basic]) -> None:
+    """An assumption on every i, where its sentence has i go up to another declared end."""
+    for row in filter(is_a_whole_range, clause.supposed):
+        *letters, last = (atom for atom in walk(row) if atom.is_name)
+        ends = [
+            high
+            for each in stated
+            if isinstance(each, ForAll)
+            for index, _, high in each.ranges
+            if index.name in map(own_name, letters)
+        ]
+        if ends and reader.resolve(last) and reader.scalar((last,), last) not in ends:
+            raise clause.atoms[0].error(f"its sentence says {shown(row)}; write that range into the display")
 
 
 def _remarked(clause: Clause) -> set[str]:

@@ -14,16 +14,17 @@ from ..source.displays import Display
 from ..source.sentences import hypotheses_around
 from ..source.tokens import Token
 from ..vocabulary import LOOSE
-from .atoms import BRACKETS, Row, TexAtom, find, joined, shown, unwrapped, walk
+from .atoms import BRACKETS, Row, TexAtom, find, joined, shown, split, unwrapped, walk
 from .clauses import Clause
-from .conditions import conditions
+from .conditions import conditions, is_for_all
 from .layout import layout
 from .naming import own_name
 from .premises import hypotheses
 from .reader import Reader
 from .remarks import STATING, assumed
 
-_SUPPOSING = {*STATING, *LOOSE, *(f"\\{name}" for name in ("neg", "succ", "succeq", "prec", "preceq"))}
+_SUPPOSING = {*STATING, *LOOSE, *(f"\\{name}" for name in ("neg", "perp", "succ", "succeq", "prec", "preceq"))}
+_NARROWING = ("+", "-", ">", "<", r"\ge", r"\le", r"\setminus", r"\backslash", "*")
 
 
 def supposed_around(display: Display, expanded: Callable[[list[Token]], list[Token]]) -> list[Row]:
@@ -32,7 +33,13 @@ def supposed_around(display: Display, expanded: Callable[[list[Token]], list[Tok
     for tokens in hypotheses_around(display):
         with suppress(InputError):
             rows.append(layout(expanded(tokens)))
-    return [row for row in rows if find(unwrapped(row), _SUPPOSING) is not None]
+    return [each for row in rows if find(unwrapped(row), _SUPPOSING) is not None for each in _equations(row)]
+
+
+def _equations(row: Row) -> list[Row]:
+    """Those of a list such as `W_{ij} = W_{ji}, W_{ii} = 0`. Any other row stays whole."""
+    pieces = split(row, [","])
+    return pieces if all(find(piece, ["="]) and piece[0].sub for piece in pieces) else [row]
 
 
 def side_conditions(reader: Reader, clause: Clause) -> list[sympy.Basic]:
@@ -61,7 +68,8 @@ def _supposed(reader: Reader, row: Row) -> Sequence[sympy.Basic]:
     try:
         return conditions(reader, _at_every_index(reader, row))
     except InputError:
-        if any(isinstance(reader.meaning(atom), Definition) for atom in walk(row)):
+        gives_a_value = not any(atom.is_name for atom in walk(split(row, ["="])[-1]))
+        if not gives_a_value and any(isinstance(reader.meaning(atom), Definition) for atom in walk(row)):
             raise
         # An equation of matrices, or one with sums.
         letters = (each for atom in walk(row) for each in atom.sub if each.is_name and reader.resolve(each) is None)
@@ -72,6 +80,7 @@ def _at_every_index(reader: Reader, row: Row) -> Row:
     """`W_{ij} = W_{ji}`, with i and j not declared."""
     subscripts = (each for atom in walk(row) if isinstance(reader.meaning(atom), Array) for each in atom.sub)
     letters = {each.text: each for each in subscripts if each.is_name and reader.resolve(each) is None}
+    letters = {} if any(map(is_for_all, row)) else letters
     sign, comma, colon = (TexAtom(text, row[0].token) for text in (r"\forall", ",", ":"))
     return (sign, *joined(comma, ((each,) for each in letters.values())), colon, *row) if letters else row
 
@@ -88,7 +97,10 @@ def _may_restrict(reader: Reader, row: Row) -> bool:
         is_a_subset = isinstance(reader.meaning(members[0]), Array)
         return is_a_subset or any(reader.is_integer(atom) and atom.text in "ijkl" for atom in walk(members))
     first = members[0]
-    is_discrete = first.text in (r"\pm", r"\{") or (first.font == "bb" and first.text in "NZ")
-    is_a_half_line = first.font == "bb" and find(first.sub + first.sup, ("+", ">", r"\ge")) is not None
-    is_bounded = is_a_half_line or (row[at].text == r"\in" and first.text in BRACKETS)
+    if row[at].text == "=" and len(row[0].sub) > 1 and any(atom.sub for atom in members):
+        return True  # A formula for the entries of a matrix gives it a structure.
+    is_listed = first.is_digit and find(members, [","]) is not None
+    is_discrete = is_listed or first.text in (r"\pm", r"\{") or (first.font == "bb" and first.text in "NZ")
+    is_a_part = first.font == "bb" and find(first.sub + first.sup + members, _NARROWING) is not None
+    is_bounded = is_a_part or (row[at].text == r"\in" and first.text in BRACKETS)
     return name.declaration.kind is Kind.REAL and (is_discrete or (is_bounded and not name.declaration.bounds))

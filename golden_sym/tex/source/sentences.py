@@ -15,22 +15,31 @@ _DISPLAY = re.compile(
     rf"\\begin\s*{{({DISPLAY_NAME})}}(.*?)\\end\s*{{\1}}|(?<!\\)\\\[(.*?)\\\]|\$\$(.*?)\$\$", re.DOTALL
 )
 _CLOSING = re.compile(r"\\end\s*{[^{}]*}|\\[])]|\$\$?")
-_LAYOUT = re.compile(r"\\(begin|end)\s*{(subequations|widetext|small|center)}|\\label\s*{[^{}]*}|\\noindent\b")
+_LAYOUT = re.compile(
+    r"\\(begin|end)\s*{(subequations|dgroup\*?|widetext|small|center)}|\\label\s*{[^{}]*}|\\noindent\b"
+)
 _ABBREVIATIONS = ("[Ee]q", "[Ee]qs", "[Ee]qn", r"\.[egst]", "cf", "et al", "Ref", "Fig", "Sec", "App", "Thm", "resp")
-SENTENCE_END = re.compile("".join(f"(?<!{each})" for each in _ABBREVIATIONS) + r"\.(?:\s(?![ \t]*[a-z\d])|$)")
+_INITIAL = r"(?:by|of|[A-Z]\.)[\s~][A-Z]"
+SENTENCE_END = re.compile(
+    "".join(f"(?<!{each})" for each in (*_ABBREVIATIONS, _INITIAL)) + r"\.(?:\s(?![ \t]*[a-z\d])|$)"
+)
 _BOUNDARY = re.compile(rf"{SENTENCE_END.pattern}|\n\s*\n|\\(begin|end|item|(sub)*section)\b|\\[\[\]]|\$\$")
 FULL_STOP = re.compile(r"\.(\s|\\[,;]|\\(label|end)\{[^{}]*\}|\\nonumber)*$")
 _GOES_ON = re.compile(r"\s*(\(?[a-z]|,|\Z)")
-_CONCLUDES = re.compile(r"\bwhich\b|(^|,)\s*so that\b|\band (so|hence|thus|therefore)\b")
+_CONCLUDES = re.compile(
+    r"(?<!in )(?<!for )\bwhich (in turn |then )?(is|are|has|can|gives|yields|implies|shows|means|leads|proves)\b"
+    r"|(^|,)\s*so that\b|\band (so|hence|thus|therefore)\b"
+)
 _SUPPOSES = re.compile(
     r"\b(for|if|when(ever)?|where|since|because|provided|given|assum\w+|unless|holds|valid|true|requires|needs)\b"
 )
-_OTHERWISE = re.compile(r"\b(otherwise|elsewhere|else(?!\s+(but|than)\b))\b")
+_OTHERWISE = re.compile(r"\b(otherwise|elsewhere|else(?!\s+(but|than)\b)|(other|remaining) (entries|elements))\b")
 _INLINE = re.compile(r"\$([^$]+)\$|\\\((.+?)\\\)", re.DOTALL)
 _RELATION = re.compile(
-    r"\\not\s*=|[<>=≤≥≠∈]|\\(?:[lg]eq?(?:slant)?|[lg]t|neq?|ll|gg|to|in|notin|(?:gtr|less)?sim|(?:succ|prec)(?:eq)?)"
+    r"\\not\s*=|[<>=≤≥≠∈]|\\(?:[lg]eq?(?:slant)?|[lg]t|neq?|ll|gg|to|in|notin|perp|(?:gtr|less)?sim|(?:succ|prec)(?:eq)?)"
     r"(?![A-Za-z])"
 )
+_FOR_ALL = re.compile(r"\s*for (?:all|every|each|any)\s*\$([\w\\, ]+)\$")
 _NAMES = re.compile(r"\\(equiv|coloneqq|triangleq)(?![A-Za-z])|:=")
 _EXCEPTS = re.compile(
     r"\b(?:unless|except(?! that)|apart from|other than)\b(?P<words>[^$,;]*)(?:\$[^$]+\$\s*(?:,|or|and|\s)*)*$",
@@ -86,6 +95,8 @@ def _supposed(prose: str) -> Iterator[str]:
     for found in _INLINE.finditer(prose):
         formula = _NAMES.sub("=", (found[1] or found[2]).strip(" ,."))
         if signs := _RELATION.findall(formula):
+            if (every := _FOR_ALL.match(prose, found.end())) and len(signs) == 1 and "_" in formula:
+                formula += rf"\ \forall {every[1]}"
             exception = _EXCEPTS.search(prose[: found.start()])
             yield _denied(formula, signs, exception["words"]) if exception else formula
 

@@ -162,7 +162,8 @@ class Declarer:
         if told in ("bit", "spin") and any(name in symbols.moving for symbols in self.evidence.surveyed.values()):
             return "real"
         is_summed, is_variate = is_summed or name in self.evidence.summed, name in self.evidence.variates
-        if (is_summed or self._is_traced(name) or (is_variate and is_state)) and told not in ("bit", "spin"):
+        is_discrete = told in ("bit", "spin") or told.startswith("integer")
+        if (is_summed or self._is_traced(name) or (is_variate and is_state)) and not is_discrete:
             return "spin" if name in _USUALLY_SPINS else "bit"
         is_a_site = (self.ranks.of(name) and name in USUAL_SPINS) or _ONE_SITE.fullmatch(name)
         if not told and is_a_site and self._is_said_to_be_a_spin(name):

@@ -112,7 +112,7 @@ class Evidence:
             return []
         told = [self.told(name, aspect) for aspect in ("definite", "symmetric", "hollow")]
         if Bolder.STRUCTURED in self.bolder and name in (*WEIGHTS, "T", "Q"):
-            told += [text for pattern, text in _STRUCTURES.items() if self.paper.mentions(pattern)]
+            told += [text for pattern, text in _STRUCTURES.items() if self.paper.affirms(pattern)]
         found = [each for each in dict.fromkeys(told) if each]
         return found[:1] if self.told(name, "definite") else found
 

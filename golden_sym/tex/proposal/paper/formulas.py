@@ -18,7 +18,7 @@ from ...source.macros import Macros
 from ...source.scanning import Display
 from ...source.tokens import Token, spelled, tokenize
 from .places import fingerprint_of, source_of
-from .prose import Hint
+from .prose import Hint, affirms
 from .rereading import Rereading
 from .symbols import USUAL_INDICES, Symbols, bound_letters, compared_letters, stem, with_raised_indices
 
@@ -159,9 +159,15 @@ class Outline:
 
     def mentions(self, pattern: re.Pattern[str]) -> bool:
         if pattern not in self.mentioned:
-            files = {formula.token.source for formula in self.formulas}
-            self.mentioned[pattern] = any(pattern.search(file.text) for file in files)
+            self.mentioned[pattern] = any(map(pattern.search, self._texts))
         return self.mentioned[pattern]
+
+    def affirms(self, pattern: re.Pattern[str]) -> bool:
+        return self.mentions(pattern) and any(affirms(text, pattern) for text in self._texts)
+
+    @property
+    def _texts(self) -> list[str]:
+        return [file.text for file in {formula.token.source for formula in self.formulas}]
 
     def is_settled(self, written: str) -> bool:
         """Whether its commands mean the same all through the paper."""

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ...reading.atoms import Row, TexAtom, compact, find, is_alone_or_called, split
+from ...reading.atoms import Row, TexAtom, compact, find, is_alone_or_called, split, unwrapped
 from ...reading.naming import spellings
 from ...vocabulary import DOTS
-from .symbols import USUAL_INDICES, WEIGHTS, is_symbol, stated_values, stem
+from .symbols import LAW_LETTERS, USUAL_INDICES, USUAL_SPINS, WEIGHTS, is_symbol, stated_values, stem
 
 INLINE = re.compile(r"(?:(?<![\\$])|(?<=\\\\))\$((?:\\.|[^$\\]){1,400})\$|\\\((.{1,400}?)\\\)", re.DOTALL)
 SPEAKS_OF_SPINS = re.compile(r"\bIsing|\b[Ss]pins?\b|\\pm ?1\b|\$\+1\$[^.]{1,40}\$-1\$")
@@ -31,6 +31,7 @@ _WORDS = {
         "values",
         "positive",
     ),
+    r"\bPotts (spin|variable)": ("values", "integer in 1..q"),
     r"non-?negative": ("values", "nonnegative"),
     r"\bsubsets?\b|\bbatch|neighbo": ("subset", "subset"),
     r"(magnetic|external) field": ("field", "field"),
@@ -50,10 +51,13 @@ _OF_THE_WEIGHTS = {
 }
 _BEFORE = re.compile(r"(?:[A-Za-z-]+[\s~]+){1,3}$")
 _AFTER = re.compile(r"\s*(?:is|are|be|denotes?|being)\b[^.,;$]{1,70}")
+_OF_THE_DATA = re.compile(r"\b(data|empirical|true)( \w+){0,2} (law|distribution|density)( is)?,?[\s~]*$")
+_IS_OF_THE_DATA = re.compile(r"\s*(is|be|denotes?|being)\b[^.,;$]{0,40}\b(data|empirical|training)")
 _CONSEQUENCE = re.compile(r",\s*then\s*$")
 _DENIAL = re.compile(r"\b(not|non|no longer|need|necessarily|unless)\b(?!-?neg)|n't")
 _NO_SYMMETRY = re.compile(r"(not|no longer|not necessarily) symmetric|(\ba|non-?)symmetric")
 _LINK_WORDS = re.compile(r".*\b(of|and|or|in|on|at|to|by|for|with|where|if|is|are|over|that|from)\b", re.DOTALL)
+_LEVELS = re.compile(r"([01]),(?:\d,)*(?:\\dots,?|\d,)(\w(?:-1)?)")
 _SIGNS = {">0": "positive", r"\ge0": "nonnegative", r"\ne0": "nonzero"}
 
 
@@ -86,6 +90,8 @@ def hints(row: Row, before: str, after: str) -> Iterator[Hint]:
     for atom in subjects:
         if at:
             yield from (Hint(_name(atom), *told) for told in _stated(atom, row[at:]))
+        if atom.text in LAW_LETTERS and not at and (_OF_THE_DATA.search(before) or _IS_OF_THE_DATA.match(after)):
+            yield Hint(_name(atom), "data", "data")
         if _NO_SYMMETRY.search(words):
             yield from (Hint(_name(atom), aspect, "") for aspect in ("symmetric", "hollow"))
         for pattern, told in _WORDS.items():
@@ -94,10 +100,16 @@ def hints(row: Row, before: str, after: str) -> Iterator[Hint]:
                 yield Hint(stem(atom) if told == ("rank", "2") else _name(atom), *told)
 
 
+def affirms(prose: str, pattern: re.Pattern[str]) -> bool:
+    """Whether the pattern stands somewhere with no denial before it."""
+    contexts = (prose[max(0, found.start() - 30) : found.end()] for found in pattern.finditer(prose))
+    return not all(map(_DENIAL.search, contexts))
+
+
 def hints_in_words(prose: str) -> Iterator[Hint]:
     """What a sentence says of the weights without naming them."""
     for pattern, told in _OF_THE_WEIGHTS.items():
-        if (found := pattern.search(prose)) and not _DENIAL.search(prose[max(0, found.start() - 30) : found.end()]):
+        if affirms(prose, pattern):
             yield from (Hint(name, *told) for name in WEIGHTS)
 
 
@@ -107,6 +119,7 @@ def _stated(atom: TexAtom, rest: Row) -> Iterator[tuple[str, str]]:
     if not right:
         return
     yield from _values(sign, right)
+    yield from _levels(atom, right) if sign in ("=", r"\in") else ()
     yield from _extent(atom, sign, right)
     yield from _structure(atom, sign, right)
 
@@ -124,6 +137,15 @@ def _values(sign: str, right: Row) -> Iterator[tuple[str, str]]:
         yield "subset", "subset"
     elif sign == r"\in":
         yield from _membership(right[0])
+
+
+def _levels(atom: TexAtom, right: Row) -> Iterator[tuple[str, str]]:
+    """A spin with more than two values."""
+    listed = compact(unwrapped(right, r"\{")).replace("+", "")
+    if atom.sub and stem(atom) in USUAL_SPINS and listed in ("-1,0,1", "1,0,-1", r"0,\pm1", r"\pm1,0"):
+        yield "values", "integer in -1..1"
+    elif atom.sub and stem(atom) in USUAL_SPINS and (found := _LEVELS.fullmatch(listed)):
+        yield "values", f"integer in {found[1]}..{found[2]}"
 
 
 def _extent(atom: TexAtom, sign: str, right: Row) -> Iterator[tuple[str, str]]:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Container
 from functools import partial
 
 from ...reading.atoms import BRACKETS, Row, TexAtom, compact, split, unwrapped, walk
 from ...reading.clauses import LINKS
 from ...reading.usage import neighbours
 from ...vocabulary import SEPARATORS, SIGNS
-from ..paper.respelling import each_atom, everywhere, template
+from ..paper.respelling import each_atom, everywhere, rows_in, template
 from ..paper.symbols import is_symbol, summed_letters
 
 _LAW_OF = re.compile(r"(?:[^{}]*\\sim)?[pP]_\{?(data|model)\}?")
@@ -59,18 +60,41 @@ def _label_of(sign: TexAtom, is_of_hidden_units: bool) -> str:
     return found[1] if found and is_of_hidden_units else ""
 
 
+def with_the_data_law_named(letters: Container[str], row: Row) -> Row:
+    """A plain `p(x)`, where the prose calls it the law of the data and the model is `p_\\theta`."""
+    return tuple(_with_label(atom, "data") if atom.text in letters and not atom.has_scripts else atom for atom in row)
+
+
 def under_any_data_law(formula: Row) -> Row:
     """`\\frac1N \\sum_n f(v^n)` as a mean under any law. What holds for every law holds for that of the samples."""
     return everywhere(formula, _with_means)
 
 
+def sample_sets(formula: Row) -> set[str]:
+    """The number or the set of the samples, for each sum over them."""
+    return {
+        compact(sign.sup or sign.sub[2:] or _divisor(row[:at]))
+        for row in rows_in(formula)
+        for at, sign in enumerate(row)
+        if sign.text == r"\sum" and _mean(sign, split(row[at + 1 :], (*SIGNS, *LINKS))[0])
+    }
+
+
+def _divisor(before: Row) -> Row:
+    """The N of a `\\frac1N` that ends the row."""
+    return before[-1].parts[1] if before and before[-1].text == r"\frac" and compact(before[-1].parts[0]) == "1" else ()
+
+
+def _mean(sign: TexAtom, term: Row) -> Row | None:
+    return (_over_a_data_set(sign, term) or _over_samples(sign, term)) if term else None
+
+
 def _with_means(row: Row) -> Row:
     for at in reversed([at for at, atom in enumerate(row) if atom.text == r"\sum"]):
         sign, term = row[at], split(row[at + 1 :], (*SIGNS, *LINKS))[0]
-        before = row[at - 1].parts if at and row[at - 1].text == r"\frac" else ((), ())
-        count = sign.sup or (before[1] if compact(before[0]) == "1" else ())
-        if count and term and (mean := _over_a_data_set(sign, term) or _over_samples(sign, term)):
-            is_divided = list(map(compact, before)) == ["1", compact(count)]
+        count = sign.sup or _divisor(row[:at])
+        if count and (mean := _mean(sign, term)):
+            is_divided = compact(_divisor(row[:at])) == compact(count)
             row = (*row[: at - is_divided], *(() if is_divided else count), *mean, *row[at + 1 + len(term) :])
     return row
 
@@ -99,8 +123,17 @@ def _over_samples(sign: TexAtom, term: Row) -> Row | None:
     body = each_atom(term, without_index)
     if not samples or states != samples or any(atom.text == index for atom in walk(body)):
         return None
+    means = (atom for atom in walk(term) if (atom.text, atom.font) == ("E", "bb"))
+    if any(set(walk(mean.sub)).isdisjoint(samples) and _may_bind(mean, samples[0]) for mean in means):
+        return None
     is_a_vector = samples[0].font == "bold" or bool(without_index(samples[0]).sub)
     return template(_MEAN, sign, state=(samples[0].bare().but(font="bold" * is_a_vector),), body=body)
+
+
+def _may_bind(mean: TexAtom, state: TexAtom) -> bool:
+    """Without its index, a sample inside `\\mathbb E_p[...]` would be averaged over."""
+    named = {atom.text for atom in walk(mean.sub)}.intersection((*_SAMPLED, "h", "z"))
+    return not named or state.text in named
 
 
 def _listed(term: Row) -> set[str]:

@@ -14,7 +14,11 @@ from ..paper.symbols import USUAL_SPINS, bound_letters, is_symbol, stem
 
 _FLIPPED = re.compile(r"\bwith [^.]{0,40}\bflipped")
 # A paper that says which way a change is counted may not count it as the guesses do.
-OWN_DIRECTION = re.compile(r"from\W+(-\s*1|0)\W+to\b|(old|before|initial)[^=$]{0,12}-[^=$]{0,20}(new|after|final)")
+OWN_DIRECTION = re.compile(
+    r"from\W+(-\s*1|0)\W+to\b|(old|before|initial)[^=$]{0,12}-[^=$]{0,20}(new|after|final)"
+    r"|=\s*([EH])(\(t\)|_t)\s*-\s*\4(\(|_\{)t\s*\+\s*1|=\s*([EH])\s*-\s*\7'"
+)
+ALL_AT_ONCE = re.compile(r"\b(synchronous|simultaneous|in parallel|at once)", re.IGNORECASE)
 _PRIMES = {"new": 1, "old": 0, "t+1": 1, "t": 0}
 _ENERGIES = ("E", "H", "L", "V", "U")
 _STATES = ("s", "S", r"\sigma", "x", "V", "v", "h", "y")

@@ -15,7 +15,7 @@ from ...vocabulary import NAMING_FONTS
 from ..paper.formulas import Outline
 from ..paper.prose import SPEAKS_OF_HIDDEN_UNITS
 from ..paper.respelling import rows_in
-from ..paper.symbols import LAW_LETTERS, is_plain_letter, is_symbol, stem
+from ..paper.symbols import LAW_LETTERS, PARAMETERS, is_plain_letter, is_symbol, stem
 from .flips import Flips
 from .parameters import ListedWeights
 from .ranges import rival_sets
@@ -28,6 +28,7 @@ _IMPLIED_SUMS = re.compile(r"repeated indices|summation convention|summation ove
 _CLOSES_A_RING = re.compile(r"(\\?\w+)_\{[NnL]\+1\}(=|\\equiv)\1_1")
 _PERIODIC = re.compile(r"periodic\s+boundary", re.IGNORECASE)
 _GAUSSIAN_MEASURE = re.compile(r"(gaussian|normal)\s+measure|\\prod\S*\s*(\\mathrm\s*)?\{?D\b", re.IGNORECASE)
+_NO_LAWS_OF_TWO_VALUES = re.compile(r"un-?normali[sz]ed factor|Potts|Blume|-1\s*,\s*0\s*,\s*\+?1")
 _DISORDER = re.compile(r"disorder|quenched|spin[ -]glass", re.IGNORECASE)
 
 
@@ -64,6 +65,9 @@ class Habits:
         self.layered, self.only_raised = _with_numbered_layers(paper), _only_raised(paper)
         self.functions = _functions_in_functionals(rows)
         self.site_laws = {row[0].text for row in rows if row and row[0].sub and find(row, LINKS) == 2}
+        self.site_laws |= {"q", "Q"} if paper.mentions(_NO_LAWS_OF_TWO_VALUES) else set()
+        models = {atom.text for row in rows for atom in walk(row) if compact(atom.sub) in PARAMETERS}
+        self.data_laws = {letter for letter in models if paper.hints.get((letter, "data"))}
         self.subsets = rival_sets(rows)
         self.has_primed_transposes = any(map(has_a_primed_form, rows))
         self.numbered, self.samples = _numbered(paper), _samples(paper)

@@ -105,7 +105,7 @@ def with_laws_of_sites(defined: Container[str], row: Row) -> Row:
         is_of_a_site = len(unit) == 1 and compact(law.sub) == compact(unit[0].sub) and compact(law.sub) in (*"ijk",)
         if is_of_a_site and law.text in ("q", "Q") and law.text not in defined and stem(unit[0]) in (*USUAL_SPINS, "h"):
             weight = r"e^{\mathrm{field} \mathrm{unit}}"
-            blanks = {"field": (as_one_name(law, f"field_{law.text}"),), "unit": unit}
+            blanks = {"field": (as_one_name(law, f"field_{law.text}_{stem(unit[0])}"),), "unit": unit}
             chance = template(rf"\frac{{{weight}}}{{\sum_{{\mathrm{{unit}}}} {weight}}}", law, **blanks)
             row = (*row[:at], *chance, *row[at + 2 :])
     return row

@@ -40,6 +40,7 @@ class _Speller:
         signs = (atom for atom in walk(formula.row) if atom.text in (r"\sum", r"\prod"))
         bound = {atom.text for sign in signs for atom in summed_letters(sign)}
         self.on_rows: list[Callable[[Row], Row]] = [
+            partial(data_laws.with_the_data_law_named, habits.data_laws),
             habits.flips.spelled_out,
             habits.weights.in_section(formula.section).left_out,
             shorthands.without_idle_braces,
