@@ -135,7 +135,7 @@ class FirstRun:
         jobs.sort(key=lambda job: job.step < self.drafts[job.draft].first_claimed)
         if len(jobs) > _MANY_STEPS:
             self._run([job._replace(is_a_glance=True) for job in jobs], in_context=False)
-        self._run([job for job in jobs if not self._holds(job)], in_context=False)
+        self._run([self._with_result(job) for job in jobs if not self._holds(job)], in_context=False)
         self._run(across := list(self._strides()), in_context=False)
         # What follows from the definitions cannot help a step that has a counterexample under them.
         proved = frozenset(each.draft.formula.position for each in found.values() if each.holds)
@@ -147,8 +147,15 @@ class FirstRun:
             unread = {step for (step, _), outcome in steps.items() if outcome.draft.error}
             yield from (Job(position, step, length=length) for step, length in strides(self.drafts[position], unread))
 
+    def _outcome(self, job: Job) -> FormulaOutcome | None:
+        return self.steps[job.draft].get((job.step, job.length))
+
+    def _with_result(self, job: Job) -> Job:
+        outcome = self._outcome(job)
+        return job._replace(result=outcome.result) if outcome and job.result is None else job
+
     def _is_refuted(self, job: Job) -> bool:
-        outcome = self.steps[job.draft].get((job.step, job.length))
+        outcome = self._outcome(job)
         return bool(
             outcome
             and not outcome.draft.error
@@ -157,7 +164,7 @@ class FirstRun:
         )
 
     def _holds(self, job: Job) -> bool:
-        outcome = self.steps[job.draft].get((job.step, job.length))
+        outcome = self._outcome(job)
         return outcome is not None and outcome.holds
 
     def _run(self, jobs: list[Job], in_context: bool) -> None:

@@ -26,7 +26,7 @@ CLAIMS_FOR_A_STEP = 4  # how much longer all the readings of a step may take
 
 
 class Job(NamedTuple):
-    """`result` is the first one, if the formula has only this step. `idle` is as in `Step.readings_in_context`.
+    """`result` is an earlier one for this step, if there is one. `idle` is as in `Step.readings_in_context`.
 
     A glance tries only the likeliest of the bold readings.
     """
@@ -63,6 +63,7 @@ class SecondLook:
         if not step.is_claimed:
             found = self._first_that_holds(readings)
             return found or self._near_miss(chain(step.updates(), [step.likeliest] * step.restates))
+        result = result if result is not None and _are_alike(result.claim, first.claim) else None
         if first.claim and result is None:
             result = self._checked(first.claim)
         if result is not None and result.verdict.holds:
@@ -71,9 +72,7 @@ class SecondLook:
         if found := self._first_that_holds(readings, [first.claim] if is_refuted else []):
             return found
         is_open = first.error or (result is not None and not _is_a_near_miss(result))
-        is_new = not (
-            first.claim and step.likeliest.claim and claim_key(first.claim) == claim_key(step.likeliest.claim)
-        )
+        is_new = not _are_alike(first.claim, step.likeliest.claim)
         others = chain(step.updates(), [step.likeliest] * is_new) if is_open else ()
         return self._near_miss(others) or (first, result)
 
@@ -124,6 +123,10 @@ class SecondLook:
 def _is_a_near_miss(result: Result) -> bool:
     question = question_about(result)
     return question is not None and question.suspicion <= Suspicion.HYPOTHESIS
+
+
+def _are_alike(one: Claim | None, other: Claim | None) -> bool:
+    return one is not None and other is not None and claim_key(one) == claim_key(other)
 
 
 def claim_key(claim: Claim) -> str:

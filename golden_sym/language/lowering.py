@@ -27,7 +27,7 @@ from .wellformed import is_whole_number
 Bindings = Mapping[sympy.Basic, sympy.Basic]
 _TOO_LARGE = f"with its definitions written out, this has more than {MAX_NODES:,} parts"
 
-_CONSTANTS = (sympy.pi, sympy.oo, -sympy.oo)
+_CONSTANTS = {sympy.pi, sympy.oo, -sympy.oo}
 
 
 def lower(expression: Any) -> sympy.Expr:

@@ -104,7 +104,7 @@ def check(node: sympy.Basic, bound: frozenset[sympy.Basic] = frozenset()) -> Non
         raise InputError(f"the array {to_text(node)} stands where a number should; give it its indices")
     if isinstance(node, sympy.Dummy) and node not in bound:
         raise InputError(f"{node.name} is used outside the sum or integral that binds it")
-    if node in (sympy.oo, -sympy.oo):
+    if node is sympy.oo or node is sympy.S.NegativeInfinity:
         raise InputError("oo can only be a limit of an integral, or the upper limit of a sum or product")
     if isinstance(node, Ranged):
         _check_ranged(node, bound)
