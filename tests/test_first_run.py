@@ -73,6 +73,14 @@ def test_the_ends_of_a_chain_are_compared_across_a_side_that_is_not_read(tmp_pat
     }
 
 
+def test_a_rival_reading_may_hold_and_hides_no_slip(tmp_path):
+    product = r"\[ \prod_{k=1}^n u_k \cdot x = x \prod_{k=1}^n u_k \]"
+    weight = r"\section{B} \[ e^{-\beta(E_1 - E_2)} = e^{-\beta E_1} e^{-\beta E_2} \]"
+    held, asked = formulas(saved(tmp_path, product + weight))
+    assert held["status"] == "proved" and any("ends before" in each for each in held["declarations"])
+    assert asked["suspicion"] == "slip"
+
+
 def test_slips_come_first_and_the_summary_fits_a_screen(tmp_path):
     text = r"\[ a + b = c + 1 \]" + GRADIENT + r"\[ (u+1)^2 = u^2 + u + 1 \]" + r"\[ 2u = u + u \]" * 12
     path = saved(tmp_path, text)

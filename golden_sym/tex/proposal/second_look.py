@@ -205,6 +205,17 @@ class Step:
             yield self._bold(bolder, premises=usable[:count])
 
 
+def rival_readings(reading: AttemptedReading) -> Iterator[AttemptedReading]:
+    """The other senses of its doubtful spellings. Hypotheses are left to the premises, which have guards."""
+    if (claim := reading.claim) is None or reading.error:
+        return
+    guards = tuple(each for each in claim.rivals if each.bears_on_proofs)
+    for rival in (each for each in claim.rivals if not each.has_gaps):
+        if rival.claim and len(rival.claim.assumptions) == len(claim.assumptions):
+            note = {"rival": Given(f"taking it that {rival.reading}")}
+            yield replace(reading, claim=replace(rival.claim, rivals=guards), statements=reading.statements | note)
+
+
 def _with_note(reading: AttemptedReading, put_in: Collection[PaperFormula]) -> AttemptedReading:
     note = {"put in": Given(f"{', '.join(each.token.place for each in put_in)} put in")}
     borrowed = (*reading.borrowed, *(each.position for each in put_in))

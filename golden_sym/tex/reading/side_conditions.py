@@ -7,9 +7,12 @@ from contextlib import suppress
 
 import sympy
 
-from ...language.definitions import Definition
+from ...language.definitions import Definition, Use
 from ...language.errors import InputError
 from ...language.names import Array, Kind, Variable
+from ...language.text import to_text
+from ...language.universal import ForAll
+from ...language.walk import replaced
 from ..source.displays import Display
 from ..source.sentences import hypotheses_around
 from ..source.tokens import Token
@@ -53,7 +56,7 @@ def _from_the_sentence(reader: Reader, formulas: Sequence[Row]) -> list[sympy.Ba
     stated: list[sympy.Basic] = []
     for row in formulas:
         try:
-            stated += _supposed(reader, row)
+            stated += [each for each in _supposed(reader, row) if not _repeats_a_definition(each)]
         except InputError:
             if _may_restrict(reader, row):
                 reader.doubt(row[0], f"the claim is meant only for {shown(row)}", "state that with `%gs assume`")
@@ -74,6 +77,14 @@ def _supposed(reader: Reader, row: Row) -> Sequence[sympy.Basic]:
         # An equation of matrices, or one with sums.
         letters = (each for atom in walk(row) for each in atom.sub if each.is_name and reader.resolve(each) is None)
         return hypotheses(reader, Clause(list(row)), map(own_name, letters))
+
+
+def _repeats_a_definition(stated: sympy.Basic) -> bool:
+    equation = stated.body if isinstance(stated, ForAll) else stated
+    if not (isinstance(equation, sympy.Eq) and isinstance(use := equation.lhs, Use)):
+        return False
+    meant = replaced(use.definition.body, dict(zip(use.definition.parameters, use.arguments, strict=True)))
+    return to_text(meant) == to_text(equation.rhs)
 
 
 def _at_every_index(reader: Reader, row: Row) -> Row:

@@ -11,7 +11,7 @@ from ..vocabulary import NAMING_FONTS, SEPARATORS, SIGNS
 from .atoms import BRACKETS, Row, TexAtom, compact, find, split, walk
 from .cleaning import Gap
 
-_NEED_BRACKETS = (*SIGNS, r"\sum", r"\prod", r"\int", r"\partial")
+_NEED_BRACKETS = (*SIGNS, r"\odot", r"\sum", r"\prod", r"\int", r"\partial")
 _LONGEST_ARGUMENT = 30
 _OPERATORS = {"Ebb", "Pbb", "Vbb", "Ocal", "Var", "var", "Cov", "cov", "Pr", "Prob", "KL"}
 WELL_KNOWN = ("O", "o", r"\Gamma", r"\Theta", r"\Omega", r"\delta", r"\zeta")  # functions with a fixed meaning
