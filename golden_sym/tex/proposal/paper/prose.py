@@ -50,7 +50,7 @@ _OF_THE_WEIGHTS = {
     re.compile(r"(no|without) self-?\s?(connection|coupling|interaction)"): ("hollow", "zero diagonal"),
 }
 _BEFORE = re.compile(r"(?:[A-Za-z-]+[\s~]+){1,3}$")
-_AFTER = re.compile(r"\s*(?:is|are|be|denotes?|being)\b[^.,;$]{1,70}")
+_AFTER = re.compile(r"(?:\s*(?:is|are|be|denotes?|being)|\s*and\s*\$[^$]{1,20}\$\s*are)\b[^.,;$]{1,70}")
 _OF_THE_DATA = re.compile(r"\b(data|empirical|true)( \w+){0,2} (law|distribution|density)( is)?,?[\s~]*$")
 _IS_OF_THE_DATA = re.compile(r"\s*(is|be|denotes?|being)\b[^.,;$]{0,40}\b(data|empirical|training)")
 _CONSEQUENCE = re.compile(r",\s*then\s*$")

@@ -10,7 +10,7 @@ from ..paper.formulas import Outline, PaperFormula
 from ..paper.prose import hints
 from ..paper.respelling import each_atom, everywhere, with_dots
 from ..paper.symbols import summed_letters
-from . import data_laws, labels, listed_terms, ranges, shorthands, summed_sets, vectors
+from . import data_laws, labels, listed_terms, points, ranges, shorthands, summed_sets, vectors
 from .arguments import ArgumentSpeller
 from .disorder import with_disorder
 from .habits import Habits
@@ -75,23 +75,25 @@ class _Speller:
             ranges.with_products_apart,
             partial(shorthands.with_small_variates, habits.variates),
             shorthands.with_events,
-            shorthands.with_covering_bars,
+            points.with_covering_bars,
+            points.with_terms_at_points,
             shorthands.with_covering_means,
             self.arguments.with_real_subscripts,
         ]
         self.on_atoms: list[Callable[[TexAtom], TexAtom]] = [
             shorthands.with_plain_constant,
-            shorthands.with_settings_in_a_row,
+            points.with_settings_in_a_row,
+            points.without_other_arguments,
             partial(vectors.as_inner_product, scripts.numbered),
             shorthands.with_power_of_a_star,
-            partial(shorthands.without_what_is_fixed, formula.row, habits.weights.defined),
+            partial(points.without_what_is_fixed, formula.row, habits.weights.defined),
             partial(labels.with_raised_indices_lowered, bound - scripts.on_the_line),
             scripts.with_plain_scripts,
             scripts.with_raised_label,
             scripts.with_marks,
             ranges.with_plain_limits,
             partial(ranges.over_plain_range, formula.row, habits.subsets),
-            partial(shorthands.between_limits, formula.row),
+            partial(points.between_limits, formula.row),
             scripts.labelled,
             scripts.apart,
             scripts.as_power,

@@ -6,12 +6,12 @@ import re
 from collections.abc import Container
 from itertools import pairwise, takewhile
 
-from ...reading.atoms import BRACKETS, Row, TexAtom, compact, find, joined, split, unwrapped, walk
+from ...reading.atoms import BRACKETS, Row, TexAtom, compact, find, split, unwrapped
 from ...reading.clauses import LINKS
-from ...reading.derivatives import is_d, is_leibniz
+from ...reading.derivatives import is_d
 from ...reading.functions import is_builtin_word
 from ...reading.usage import holds_arguments
-from ...vocabulary import DOTS, EVALUATED, RELATIONS, SEPARATORS, SIGNS
+from ...vocabulary import DOTS, RELATIONS, SEPARATORS, SIGNS
 from ..paper.respelling import as_a_factor, as_one_name, each_atom, everywhere
 from ..paper.symbols import LAW_LETTERS, is_symbol, stem
 
@@ -31,12 +31,6 @@ def without_idle_braces(row: Row) -> Row:
 
 def with_plain_constant(atom: TexAtom) -> TexAtom:
     return atom.but(font="roman") if (atom.text, atom.font) == ("e", "bb") else atom
-
-
-def with_settings_in_a_row(bar: TexAtom) -> TexAtom:
-    """`|_{\\substack{h=0 \\\\ m=0}}`."""
-    is_stacked = bar.text in (EVALUATED, r"\mid") and compact(bar.sub).startswith(r"\substack") and not bar.sub[1:]
-    return bar.but(sub=joined(TexAtom(",", bar.token), bar.sub[0].parts)) if is_stacked else bar
 
 
 def with_primes(row: Row) -> Row:
@@ -124,51 +118,6 @@ def with_covering_means(row: Row) -> Row:
         if (row[at].text, row[at].font) == ("E", "bb") and term and term[0].text not in BRACKETS:
             row = (*row[: at + 1], TexAtom("[", term[0].token, parts=(term,)), *row[at + 1 + len(term) :])
     return row
-
-
-def with_covering_bars(row: Row) -> Row:
-    """A bar with two limits covers its side, back to the last integral or bar."""
-    for at in reversed([at for at, atom in enumerate(row) if atom.text == r"\mid" and atom.sub and atom.sup]):
-        term = split(row[:at], LINKS)[-1]
-        if find(term, (r"\int", r"\mid", EVALUATED)) is not None:
-            term = split(term, SIGNS)[-1]
-        term = _from_its_variable(term)
-        if term and find(term, [r"\mid"]) is None:
-            row = (*row[: at - len(term)], row[at].but(text=EVALUATED, parts=(term,)), *row[at + 1 :])
-    return row
-
-
-def _from_its_variable(side: Row) -> Row:
-    """Without the first terms that share no letter with the last. Under the bar they would cancel."""
-    terms = split(side, SIGNS)
-    letters = [{atom.text for atom in walk(term) if is_symbol(atom)} for term in terms]
-    first = next((at for at, own in enumerate(letters) if own & letters[-1]), 0)
-    start = sum(len(term) + 1 for term in terms[:first])
-    return side[start - (start > 0 and side[start - 1].text == "-") :] if terms[0] or first > 1 else side
-
-
-def between_limits(formula: Row, atom: TexAtom) -> TexAtom:
-    """`[F]_a^b` is F at b less F at a, in the variable that the formula integrates over."""
-    if atom.text not in ("[", EVALUATED) or not (atom.sub and atom.sup):
-        return atom
-    rows = (formula, *(part for each in walk(formula) for part in each.parts))
-    integrated = {each.text for row in rows for sign, each in pairwise(row) if is_d(sign)}
-    letters = {each.text: each.bare() for each in walk(atom.inside) if each.text in integrated}
-    *named, low = split(atom.sub, ["="])
-    variable = named[0] if named else tuple(letters.values())
-    high = split(atom.sup, ["="])[-1]
-    if len(variable) != 1 or not (low and high):
-        return atom
-    blank = TexAtom("", atom.token)
-
-    def value_at(point: Row) -> TexAtom:
-        if point[-1].text != r"\infty":
-            return blank.but(text=EVALUATED, parts=atom.parts, sub=(*variable, blank.but(text="="), *point))
-        sign = blank.but(text=r"\lim", sub=(*variable, blank.but(text=r"\to"), *point))
-        return blank.but(text="(", parts=((sign, blank.but(text="(", parts=atom.parts)),))
-
-    ends = value_at(high), blank.but(text="-"), value_at(low)
-    return blank.but(text="(", parts=(ends,), gap=atom.gap)
 
 
 def with_events(row: Row) -> Row:
@@ -273,17 +222,6 @@ def with_whole_arguments(row: Row) -> Row:
         ):
             row = (*row[: at + 1], TexAtom("(", row[at].token, parts=(row[at + 1 : at + 4],)), *row[at + 4 :])
     return row
-
-
-def without_what_is_fixed(formula: Row, defined: Container[str], atom: TexAtom) -> TexAtom:
-    """The V of `(\\partial E/\\partial T)_V`, if it has no formula and the slope stands with no other subscript."""
-    if not (atom.text in ("(", EVALUATED) and len(atom.inside) == 1 and is_leibniz(atom.inside[0])):
-        return atom
-    fixed = split(atom.sub, [","])
-    is_listed = all(len(each) == 1 and each[0].text in "VNTPBHSh" and each[0].text not in defined for each in fixed)
-    twins = (each for each in walk(formula) if each.text == atom.text and compact(each.inside) == compact(atom.inside))
-    is_alone = all(compact(each.sub) == compact(atom.sub) for each in twins)
-    return atom.but(text="(", sub=()) if is_listed and is_alone else atom
 
 
 def with_power_of_a_star(atom: TexAtom) -> TexAtom:
