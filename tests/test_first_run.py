@@ -81,6 +81,11 @@ def test_a_rival_reading_may_hold_and_hides_no_slip(tmp_path):
     assert asked["suspicion"] == "slip"
 
 
+def test_a_slip_is_asked_about_where_a_definition_is_not_read(tmp_path):
+    text = r"\[ q(x) = \clubsuit \] \[ \mathbb E_q[\log p(x) - \log q(x)] = D_{KL}(q \| p) \]"
+    assert formulas(saved(tmp_path, text))[-1]["suspicion"] == "slip"
+
+
 def test_slips_come_first_and_the_summary_fits_a_screen(tmp_path):
     text = r"\[ a + b = c + 1 \]" + GRADIENT + r"\[ (u+1)^2 = u^2 + u + 1 \]" + r"\[ 2u = u + u \]" * 12
     path = saved(tmp_path, text)

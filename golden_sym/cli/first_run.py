@@ -187,7 +187,7 @@ class FirstRun:
         """The first outcome stands for the steps that had no second look."""
         steps, draft = self.steps[position], first.draft
         is_whole = steps and all((step, 1) in steps for step in range(draft.first_claimed, len(draft.formula.links)))
-        shown = [each for (_, length), each in sorted(steps.items()) if length == 1 or not each.draft.error]
+        shown = [each for (_, length), each in sorted(steps.items()) if length == 1 or each.holds or each.has_a_repair]
         return shown + ([] if is_whole else [first])
 
     def propose(self) -> None:

@@ -76,6 +76,8 @@ class SecondLook:
         is_new = not _are_alike(first.claim, step.likeliest.claim)
         is_doubted = first.claim is not None and bool(first.claim.rivals) and not is_refuted
         others = chain([first] * is_doubted, step.updates(), [step.likeliest] * is_new) if is_open else ()
+        if first.error and step.likeliest.error and not job.is_a_glance:
+            others = chain(others, [step.undefined])
         return self._near_miss(others) or (first, result)
 
     def _first_that_holds(

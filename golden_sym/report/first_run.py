@@ -41,6 +41,10 @@ class FormulaOutcome:
         return self.result is not None and self.result.verdict.holds
 
     @property
+    def has_a_repair(self) -> bool:
+        return self.question is not None and self.question.suspicion <= Suspicion.HYPOTHESIS
+
+    @property
     def status(self) -> str:
         if self.result is not None and self.holds:
             return "follows" if self.rests_on else str(self.result.verdict)
@@ -71,8 +75,10 @@ class FormulaOutcome:
 
     @property
     def remark(self) -> str:
+        if self.status == "follows":
+            return f"it holds given {', '.join(self.rests_on)}, which is not proved"
         if self.holds:
-            return f"it holds given {', '.join(self.rests_on)}, which is not proved" if self.rests_on else ""
+            return "no counterexample was found, and no proof" * (self.status == "tested")
         if self.draft.error:
             return self.draft.error.message
         if self.question:

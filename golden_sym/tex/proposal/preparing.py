@@ -14,7 +14,7 @@ from .layers import layers_in
 from .paper.formulas import PaperFormula
 from .paper.respelling import kept_apart, samples_apart, timed_variates, with_variates
 from .paper.symbols import LAW_LETTERS, Occurrence, stem
-from .spelling.densities import over_all_values, with_cells
+from .spelling.densities import countable, over_all_values, with_cells
 from .spelling.parameters import fixed_parameters, idle_parameters, with_own_parameters, without_parameters
 from .supplying import supply_customs
 
@@ -83,6 +83,8 @@ def _changes(found: Gathering, parameters: set[str]) -> list[Callable[[Row], Row
     has_densities = integrated and any(use.atom.text in LAW_LETTERS and use.bracket for use in open_uses)
     if found.is_bold and lacks_laws and has_densities:
         changes.append(lambda row: with_cells(over_all_values(row), integrated))
+    elif Bolder.COUNTED in found.bolder and integrated <= countable(found.rows):
+        changes.append(over_all_values)
     if apart := samples_apart([use for use in open_uses if use.name not in found.confirmed]):
         changes.append(apart)
     if is_apart:

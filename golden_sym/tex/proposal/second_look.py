@@ -104,6 +104,11 @@ class Step:
     def likeliest(self) -> AttemptedReading:
         return self._bold()
 
+    @cached_property
+    def undefined(self) -> AttemptedReading:
+        """The reading that leaves all definitions out."""
+        return self._bold(Bolder.NO_DEFINITIONS)
+
     def updates(self) -> Iterator[AttemptedReading]:
         """Those in which one unit changes."""
         if self.known.paper.mentions(OWN_DIRECTION) or ALL_AT_ONCE.search(self.formula.lead):
@@ -141,7 +146,7 @@ class Step:
         if self.known.paper.mentions(SPEAKS_OF_SYMMETRY):
             yield self._bold(Bolder.STRUCTURED)
         if self.likeliest.definitions or self.likeliest.error:
-            yield self._bold(Bolder.NO_DEFINITIONS)
+            yield self.undefined
             yield self._bold(Bolder.SHALLOW)
             yield self._bold(Bolder.FREE_WEIGHTS)
             yield self._bold(Bolder.LATEST | Bolder.SHALLOW)
@@ -169,7 +174,7 @@ class Step:
         yield from self._substituted()
         if self.likeliest.claim:
             yield from self._under_premises(Bolder.NONE, self._definitions, idle)
-        if self._definitions and self._bold(Bolder.NO_DEFINITIONS).claim:
+        if self._definitions and self.undefined.claim:
             yield from self._under_premises(Bolder.NO_DEFINITIONS, [], idle)
         for definition in self._definitions[-_MOST_LEFT_OUT:] if self._definitions[1:] else []:
             yield self._bold(without=[definition])
@@ -195,9 +200,10 @@ class Step:
         self, bolder: Bolder, definitions: list[PaperFormula], idle: Container[float]
     ) -> Iterator[AttemptedReading]:
         usable = []
-        for premise in (
-            each for each in premises_for(self.known, self.formula, definitions) if each.position not in idle
-        ):
+        for premise in premises_for(self.known, self.formula, definitions):
+            is_another_definition = not self.is_claimed and name_defined(premise) == (name_defined(self.formula) or "")
+            if premise.position in idle or is_another_definition:
+                continue
             found = self._bold(bolder, premises=[premise])
             usable += [premise] if found.claim else []
             yield found

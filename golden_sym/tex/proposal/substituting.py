@@ -160,12 +160,13 @@ def _unify(own: Sequence[Row], used: Sequence[Row], free: set[str], values: Valu
         spellings = {compact(each).removeprefix("+") for each in (_filled(pattern, values), split(pattern, ["="])[-1])}
         if compact(row).removeprefix("+") in spellings and compact(pattern) not in values:
             continue
-        is_blank = len(pattern) == 1 and is_symbol(pattern[0]) and pattern[0].text in free and not pattern[0].sup
-        if not (is_blank and row and find(row, LINKS) is None):
+        is_blank = len(pattern) == 1 and is_symbol(pattern[0]) and pattern[0].text in free
+        if not (is_blank and row and find(row, LINKS) is None) or pattern[0].sup or pattern[0].primes:
             return False
         if compact(values.setdefault(compact(pattern), row)) != compact(row):
             return False
-    return True
+    # A value for x would go into x' too.
+    return not any(atom.primes and atom.text in values for pattern in own for atom in pattern)
 
 
 def _only_mentions(bracket: TexAtom, body: Row) -> bool:

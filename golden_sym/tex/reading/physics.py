@@ -1,4 +1,4 @@
-"""The commands of the `physics` package that take optional arguments, in plain LaTeX."""
+"""The commands of the `physics` package that take optional arguments or stars, in plain LaTeX."""
 
 from __future__ import annotations
 
@@ -15,6 +15,8 @@ _ENCLOSING = {
     **dict.fromkeys([r"\ev", r"\expval"], (r"\langle", r"\rangle")),
     **{r"\pqty": ("(", ")"), r"\bqty": ("[", "]"), r"\vqty": (r"\lvert", r"\rvert")},
 }
+_WORDS = ("and", "or", "if", "then", "else", "otherwise", "unless", "given", "for", "all", "since", "let", "assume")
+_SPACED = {r"\qc": r",\quad", r"\qcomma": r",\quad"} | {rf"\q{word}": rf"\quad\text{{{word}}}\quad" for word in _WORDS}
 _WITH_A_POWER = {
     f"\\{name}" for name in ["sin", "cos", "tan", "csc", "sec", "cot", "sinh", "cosh", "tanh", "coth", "log", "ln"]
 }
@@ -27,6 +29,12 @@ def plain(tokens: Sequence[Token]) -> Iterator[Token]:
             stream.push(_derivative(token, stream))
         elif token.text in _ENCLOSING:
             stream.push(_enclosed(token, stream))
+        elif token.text in _SPACED:
+            stream.accept("*")
+            stream.push(_filled(token, _SPACED[token.text]))
+        elif token.text in (r"\qq", r"\qqtext"):
+            stream.accept("*")
+            stream.push(_filled(token, r"\quad\text{#}\quad", stream.argument(token)))
         elif token.text == r"\div":
             raise token.error(r"with the physics package \div is a divergence, which is not read")
         else:

@@ -193,7 +193,10 @@ class Declarer:
             return "real in (-1, 1)" if "+" in signs else "real in (0, 1)"
         is_usual = (name in _USUALLY_POSITIVE and not self.ranks.of(name)) or name.endswith("_sq")
         is_inner = self.ranks.of(name) and not all(use.indices for use in uses)
-        return "positive" if is_usual or (any(use.within == "positive" for use in uses) and not is_inner) else "real"
+        # A guess at its sign would cut the range of an integral.
+        is_integrated = any(name in symbols.integrated for symbols in self.evidence.surveyed.values())
+        needs_a_sign = any(use.within == "positive" for use in uses) and not (is_inner or is_integrated)
+        return "positive" if is_usual or needs_a_sign else "real"
 
 
 def _is_squared_off(use: Occurrence) -> bool:

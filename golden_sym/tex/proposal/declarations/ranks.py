@@ -79,10 +79,11 @@ class Ranks:
         return is_bare and (is_usual or self._is_called_a_matrix(name))
 
     def _is_between_vectors(self, use: Occurrence) -> bool:
-        """The w of `s^T w s`."""
+        """The W of `s^T W s`, whatever the prose has said of that letter."""
         followers = (each for listed in self.evidence.uses.values() for each in listed if each.after is use)
         is_after_a_row = use.after is not None and use.after.is_transposed and use.after.name[0].islower()
-        return is_after_a_row and use.name == "w" and any(not (each.indices or each.bracket) for each in followers)
+        is_before_a_column = any(not (each.indices or each.bracket) for each in followers)
+        return is_after_a_row and is_before_a_column and (use.name in ("w", "W") or use.is_bold and use.name.isupper())
 
     def _may_be_an_array(self, name: str) -> bool:
         evidence = self.evidence

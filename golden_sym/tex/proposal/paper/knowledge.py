@@ -88,17 +88,16 @@ class Knowledge:
     def reads(self, definition: PaperFormula, near: PaperFormula) -> set[str]:
         """The names on which its right side depends, also through other definitions."""
         found: set[str] = set()
-        waiting = [definition]
+        waiting = [(definition, set[str]())]
         while waiting:
-            symbols = self.survey(waiting.pop().first_step)
+            formula, outer = waiting.pop()
+            symbols = self.survey(formula.first_step)
             lowered = (atom for use in symbols.after_the_head for atom in use.atom.sub if atom.text in PARAMETERS)
-            for name in (
-                {*(use.name for use in symbols.after_the_head), *map(stem, lowered)}
-                - {*symbols.summed, *symbols.integrated}
-                - found
-            ):
+            bound = {*outer, *symbols.summed, *symbols.integrated}
+            for name in {*(use.name for use in symbols.after_the_head), *map(stem, lowered)} - bound - found:
                 found.add(name)
-                waiting += filter(None, [self.definition(name, near)])
+                if inner := self.definition(name, near):
+                    waiting.append((inner, bound))
         return found
 
     def is_state(self, name: str, near: PaperFormula) -> bool:

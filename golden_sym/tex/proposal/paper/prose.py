@@ -58,7 +58,7 @@ _DENIAL = re.compile(r"\b(not|non|no longer|need|necessarily|unless)\b(?!-?neg)|
 _NO_SYMMETRY = re.compile(r"(not|no longer|not necessarily) symmetric|(\ba|non-?)symmetric")
 _LINK_WORDS = re.compile(r".*\b(of|and|or|in|on|at|to|by|for|with|where|if|is|are|over|that|from)\b", re.DOTALL)
 _LEVELS = re.compile(r"([01]),(?:\d,)*(?:\\dots,?|\d,)(\w(?:-1)?)")
-_SIGNS = {">0": "positive", r"\ge0": "nonnegative", r"\ne0": "nonzero"}
+_SIGNS = {">0": "positive", "<0": "real", r"\ge0": "nonnegative", r"\ne0": "nonzero"}
 
 
 class Hint(NamedTuple):
@@ -82,7 +82,7 @@ def _subjects(row: Row) -> list[TexAtom]:
 
 def hints(row: Row, before: str, after: str) -> Iterator[Hint]:
     """Those of one formula, with the prose on either side of it."""
-    at = find(row, ("=", r"\in", ">", r"\ge", r"\ne", r"\equiv", ":=", r"\subset", r"\subseteq", r"\sim"))
+    at = find(row, ("=", r"\in", ">", "<", r"\ge", r"\ne", r"\equiv", ":=", r"\subset", r"\subseteq", r"\sim"))
     subjects = _subjects(row[:at])
     leading, trailing = _BEFORE.search(before[-60:]), _AFTER.match(after)
     words = (_LINK_WORDS.sub("", leading[0]) if leading else "") + (trailing[0] if trailing else "")

@@ -33,6 +33,7 @@ def over_all_values(row: Row) -> Row:
 
 def countable(rows: Sequence[Row]) -> set[str]:
     """The variables of integration that stand only as whole arguments, in equations with no limits of integration."""
+    rows = [over_all_values(row) for row in rows]
     parts = [part for row in rows for part in (row, *(each for atom in walk(row) for each in (*atom.parts, atom.sup)))]
     atoms = [atom for row in rows for atom in walk(row)]
     if any(atom.text in RELATIONS.keys() - {"="} or (atom.text == r"\int" and atom.has_scripts) for atom in atoms):

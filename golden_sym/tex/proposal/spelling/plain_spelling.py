@@ -14,7 +14,7 @@ from . import data_laws, labels, listed_terms, points, ranges, shorthands, summe
 from .arguments import ArgumentSpeller
 from .disorder import with_disorder
 from .habits import Habits
-from .samples import over_samples, with_raised_label_lowered
+from .samples import over_samples, with_one_sample, with_raised_label_lowered
 from .scripts import ScriptSpeller
 from .words import WordSpeller
 
@@ -111,10 +111,11 @@ class _Speller:
             habits.partial_sets[section], summed_sets.with_summed_vectors(ranges.with_bonds(row))
         )
         row = data_laws.with_labelled_means(habits.has_hidden_units, summed_sets.with_copies_primed(row))
-        row = vectors.with_each_unit(row)
+        row = vectors.with_each_unit(with_one_sample(row))
         row = ranges.around_a_ring(habits.rings[section], row) if section in habits.rings else row
         row = everywhere(everywhere(row, self._plain), with_dots)
         row = vectors.with_bold_rows(each_atom(row, habits.lines.spelled_out))
+        row = shorthands.without_a_repeated_name(row)
         return self.arguments.with_arguments(ranges.with_implied_sums(row) if habits.has_implied_sums else row)
 
     def _plain(self, row: Row) -> Row:

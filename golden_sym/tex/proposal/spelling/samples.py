@@ -7,11 +7,14 @@ from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
-from ...reading.atoms import Row, TexAtom, compact, unwrapped, walk
+from ...reading.atoms import Row, TexAtom, compact, split, unwrapped, walk
+from ...reading.usage import neighbours
+from ...vocabulary import SEPARATORS
 from ..paper.respelling import as_a_factor, each_atom, rows_in, template
 from ..paper.symbols import is_symbol, summed_letters
 
 _OF_THE_DATA = re.compile(r"(data|D|emp(irical)?|samples?)", re.IGNORECASE)
+_NUMBERED = re.compile(r"\([imn]\)")
 _HIDDEN = ("h", "z")
 
 
@@ -44,6 +47,21 @@ def samples_in(rows: Iterable[Row]) -> Samples | None:
                     (atom,) = sampled.values()
                     return Samples(fraction.parts[1], sign, atom.text, atom.sup)
     return None
+
+
+def with_one_sample(formula: Row) -> Row:
+    """The `v^{(n)}` of `P(v^{(n)})` is just a value of v, if nothing else holds its n."""
+    calls = (bracket for name, bracket in neighbours(formula) if bracket and name.text in ("p", "P", "E", "F"))
+    listed = [row[0] for each in calls for row in split(each.inside, SEPARATORS) if len(row) == 1]
+    samples = [atom for atom in listed if atom.text in ("v", "x") and _NUMBERED.fullmatch(compact(atom.sup))]
+    if len({compact((atom,)) for atom in samples}) != 1 or samples[0].sub:
+        return formula
+    atoms = list(walk(formula))
+    namesakes = [atom for atom in atoms if atom.text == samples[0].text and atom not in samples]
+    numbers = [atom for atom in atoms if atom.text == samples[0].sup[0].inside[0].text]
+    if len(numbers) > len(samples) or any(atom.sup or atom.primes for atom in namesakes):
+        return formula
+    return each_atom(formula, lambda atom: atom.but(sup=(), primes=int(bool(namesakes))) if atom in samples else atom)
 
 
 def with_raised_label_lowered(atom: TexAtom) -> TexAtom:

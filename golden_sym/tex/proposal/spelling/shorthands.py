@@ -6,7 +6,7 @@ import re
 from collections.abc import Container
 from itertools import pairwise, takewhile
 
-from ...reading.atoms import BRACKETS, Row, TexAtom, compact, find, split, unwrapped
+from ...reading.atoms import BRACKETS, Row, TexAtom, compact, find, is_alone_or_called, split, unwrapped
 from ...reading.clauses import LINKS
 from ...reading.derivatives import is_d
 from ...reading.functions import is_builtin_word
@@ -54,6 +54,13 @@ def with_whole_vectors(row: Row) -> Row:
         else atom
         for before, atom in pairwise(row)
     )
+
+
+def without_a_repeated_name(formula: Row) -> Row:
+    """`E(\\mathbf s) = E(\\{s_i\\}) = ...` gives one name in two spellings."""
+    first, *others = split(formula, ["="])
+    is_repeated = len(others) > 1 and first and is_alone_or_called(first) and compact(first) == compact(others[0])
+    return formula[len(first) + 1 :] if is_repeated else formula
 
 
 def _whole_vectors(arguments: Row) -> Row:
