@@ -24,7 +24,7 @@ from ..proof.checking import has_short_proof
 from ..proof.result import Result
 from ..proof.running import check_all, in_workers
 from ..proof.time_limit import DEFAULT_TIMEOUT
-from ..report.first_run import FormulaOutcome, trace_borrowings
+from ..report.outcomes import FormulaOutcome, trace_borrowings
 from ..tex.proposal.drafting import Drafter
 from ..tex.proposal.proposals import beside, is_edited, proposals
 from ..tex.proposal.second_look import steps_to_look_at, strides
@@ -187,7 +187,11 @@ class FirstRun:
         """The first outcome stands for the steps that had no second look."""
         steps, draft = self.steps[position], first.draft
         is_whole = steps and all((step, 1) in steps for step in range(draft.first_claimed, len(draft.formula.links)))
-        shown = [each for (_, length), each in sorted(steps.items()) if length == 1 or each.holds or each.has_a_repair]
+        shown = [
+            each
+            for (_, length), each in sorted(steps.items())
+            if length == 1 or each.holds or (each.question and each.question.has_a_repair)
+        ]
         return shown + ([] if is_whole else [first])
 
     def propose(self) -> None:

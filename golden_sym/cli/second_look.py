@@ -14,7 +14,7 @@ from ..language.universal import is_equation
 from ..proof.checking import DIAGNOSIS_SECONDS, check, has_short_proof
 from ..proof.domains import where_it_has_a_value
 from ..proof.explain.diagnosis import explained
-from ..proof.questions import Suspicion, question_about
+from ..proof.questions import question_about
 from ..proof.result import Result
 from ..tex.proposal.attempting import AttemptedReading, failed
 from ..tex.proposal.drafting import Drafter
@@ -77,7 +77,7 @@ class SecondLook:
         is_doubted = first.claim is not None and bool(first.claim.rivals) and not is_refuted
         others = chain([first] * is_doubted, step.updates(), [step.likeliest] * is_new) if is_open else ()
         if first.error and step.likeliest.error and not job.is_a_glance:
-            others = chain(others, [step.undefined])
+            others = chain(others, [step.without_definitions])
         return self._near_miss(others) or (first, result)
 
     def _first_that_holds(
@@ -126,7 +126,7 @@ class SecondLook:
 
 def _is_a_near_miss(result: Result) -> bool:
     question = question_about(result)
-    return question is not None and question.suspicion <= Suspicion.HYPOTHESIS
+    return question is not None and question.has_a_repair
 
 
 def _are_alike(one: Claim | None, other: Claim | None) -> bool:

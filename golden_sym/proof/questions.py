@@ -30,6 +30,10 @@ class AuthorQuestion:
     suspicion: Suspicion
     text: str
 
+    @property
+    def has_a_repair(self) -> bool:
+        return self.suspicion <= Suspicion.HYPOTHESIS
+
 
 def question_about(result: Result) -> AuthorQuestion | None:
     """None unless the claim failed."""

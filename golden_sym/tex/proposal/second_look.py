@@ -70,7 +70,7 @@ class Step:
     """
 
     def __init__(self, known: Knowledge, draft: Draft, number: int, length: int = 1) -> None:
-        self.known, self.draft, self.number = known, draft, number
+        self.known, self.draft, self.number, self.length = known, draft, number, length
         self.formula = draft.formula.sides(number, number + length).ends()
         self.is_claimed = number >= draft.first_claimed
         is_marked = draft.role.is_firm and draft.role.text != "define"
@@ -89,7 +89,7 @@ class Step:
 
     def cautious_reading(self) -> AttemptedReading:
         draft = self.draft
-        if self.is_claimed and draft.claim and not (draft.error and self.part):
+        if self.is_claimed and self.length == 1 and draft.claim and not (draft.error and self.part):
             claim = _step_of(draft.claim, self.number - draft.first_claimed)
             return AttemptedReading(claim, draft.error, draft.statements, borrowed=draft.borrowed)
         return attempt(self.known, self.formula, self.role)
@@ -105,8 +105,7 @@ class Step:
         return self._bold()
 
     @cached_property
-    def undefined(self) -> AttemptedReading:
-        """The reading that leaves all definitions out."""
+    def without_definitions(self) -> AttemptedReading:
         return self._bold(Bolder.NO_DEFINITIONS)
 
     def updates(self) -> Iterator[AttemptedReading]:
@@ -146,7 +145,7 @@ class Step:
         if self.known.paper.mentions(SPEAKS_OF_SYMMETRY):
             yield self._bold(Bolder.STRUCTURED)
         if self.likeliest.definitions or self.likeliest.error:
-            yield self.undefined
+            yield self.without_definitions
             yield self._bold(Bolder.SHALLOW)
             yield self._bold(Bolder.FREE_WEIGHTS)
             yield self._bold(Bolder.LATEST | Bolder.SHALLOW)
@@ -174,7 +173,7 @@ class Step:
         yield from self._substituted()
         if self.likeliest.claim:
             yield from self._under_premises(Bolder.NONE, self._definitions, idle)
-        if self._definitions and self.undefined.claim:
+        if self._definitions and self.without_definitions.claim:
             yield from self._under_premises(Bolder.NO_DEFINITIONS, [], idle)
         for definition in self._definitions[-_MOST_LEFT_OUT:] if self._definitions[1:] else []:
             yield self._bold(without=[definition])

@@ -31,8 +31,8 @@ class Stretch(NamedTuple):
 
 def stretches(clause: Clause, before: Row) -> Iterator[Stretch]:
     """A chain that starts with a relation goes on from the row `before` it. With nothing to check, it stays whole."""
-    written = tuple(clause.atoms)
-    row = _with_name_last(_without_ends(_without_asides(written)))
+    kept = _without_asides(tuple(clause.atoms))
+    row = _with_name_last(_without_ends(kept))
     is_inner = bool(row and before) and row[0].text in LINKS
     row = (*(atom.but(token=row[0].token) for atom in _last_side(before)), *row) if is_inner else row
     signs = [None, *(atom for atom in row if atom.text in CUTS)]
@@ -54,7 +54,7 @@ def stretches(clause: Clause, before: Row) -> Iterator[Stretch]:
             follows = sign is not None and sign.text in _IMPLICATIONS
             own = replace(clause, atoms=list(_without_stationarity(piece)), labels=[] if found else clause.labels)
             is_guessed = len(own.atoms) < len(piece) or (is_inner and sign is None) or is_conditional
-            is_guessed |= find(row, _IMPLICATIONS[1:]) is not None or any(map(_is_an_aside, split(written, LINKS)))
+            is_guessed |= find(row, _IMPLICATIONS[1:]) is not None or len(kept) < len(clause.atoms)
             found.append(Stretch(own, follows, is_inner if sign is None else not follows, is_guessed))
     yield from [*found, *_limits(clause, row)] or [Stretch(clause)]
 
@@ -131,7 +131,8 @@ def _is_an_aside(side: Row) -> bool:
     """A reason in brackets, as in `A = [W_{ii} = 0] = B` and `A = \\{\\text{by symmetry}\\} = B`."""
     inside = side[0].inside if len(side) == 1 and side[0].text in BRACKETS and not side[0].has_scripts else ()
     has_words = any(atom.font == "text" and " " in atom.text.strip() for atom in walk(inside))
-    return has_words or find(inside, EQUALS) is not None
+    may_be_an_indicator = len(inside) == 3 and not any(atom.has_scripts for atom in inside)
+    return has_words or (find(inside, EQUALS) is not None and not may_be_an_indicator)
 
 
 def _without_asides(row: Row) -> Row:

@@ -1,0 +1,92 @@
+"""What became of each formula in a first run."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from ..language.claims import Verdict
+from ..proof.questions import AuthorQuestion, question_about
+from ..proof.result import Result
+from ..tex.proposal.drafting import Draft
+
+
+@dataclass
+class FormulaOutcome:
+    """`rests_on` are the places of the formulas that it takes for true, and that are not shown to be."""
+
+    draft: Draft
+    result: Result | None = None
+    rests_on: Sequence[str] = ()
+
+    @cached_property
+    def question(self) -> AuthorQuestion | None:
+        return question_about(self.result) if self.result is not None and not self.draft.error else None
+
+    @property
+    def holds(self) -> bool:
+        return self.result is not None and self.result.verdict.holds
+
+    @property
+    def status(self) -> str:
+        if self.result is not None and self.holds:
+            return "follows" if self.rests_on else str(self.result.verdict)
+        if self.draft.error:
+            return "unread"
+        if self.result is not None:
+            return "question" if self.question else str(Verdict.UNKNOWN)
+        return "skipped" if self.draft.reason else "definition"
+
+    @property
+    def line(self) -> int:
+        return (None if self.result is None else self.result.line) or self.draft.formula.token.line
+
+    @property
+    def place(self) -> str:
+        formula = self.draft.formula
+        remarks = "; ".join(filter(None, (formula.label, self.draft.part)))
+        return f"{formula.token.source.name}:{self.line}" + (f" ({remarks})" if remarks else "")
+
+    @property
+    def declarations(self) -> list[str]:
+        return [given.text for given in self.draft.statements.values()]
+
+    @property
+    def guess(self) -> str:
+        """Why a formula whose marker is confirmed has no ordinary verdict."""
+        return self.draft.guess if self.draft.role.is_firm and self.draft.claim else ""
+
+    @property
+    def remark(self) -> str:
+        if self.status == "follows":
+            return f"it holds given {', '.join(self.rests_on)}, which is not proved"
+        if self.holds:
+            return "no counterexample was found, and no proof" * (self.status == "tested")
+        if self.draft.error:
+            return self.draft.error.message
+        if self.question:
+            return self.question.text
+        # The reason may quote the verdict of a rival reading.
+        return self.draft.reason if self.result is None else self.result.reason.replace("refuted", "false")
+
+
+def trace_borrowings(outcomes: Sequence[FormulaOutcome], unjudged: Iterable[Draft]) -> None:
+    """Set `rests_on`. A slip must not be proved from its own copy, nor two formulas from each other."""
+    judged: dict[float, list[FormulaOutcome]] = defaultdict(list)
+    for outcome in (each for each in outcomes if each.status != "definition"):
+        judged[outcome.draft.formula.position].append(outcome)
+    unproved = {each.formula.position: each.formula for each in unjudged}
+    unproved |= {position: first.draft.formula for position, (first, *_) in judged.items()}
+
+    def is_proved(outcome: FormulaOutcome) -> bool:
+        verdict = None if outcome.result is None else outcome.result.verdict
+        return verdict is Verdict.PROVED and unproved.keys().isdisjoint(outcome.draft.borrowed)
+
+    while proved := [position for position in judged if all(map(is_proved, judged[position]))]:
+        for position in proved:
+            del judged[position], unproved[position]
+    for outcome in outcomes:
+        places = (unproved[each].token.place for each in outcome.draft.borrowed if each in unproved)
+        outcome.rests_on = list(dict.fromkeys(places))
