@@ -37,6 +37,7 @@ LATER = r"[d0: w = a^2] \section{Next} [c: 2w = 2a^3] We now define [d: w = a^3]
     ("paper", "notes", "expected"),
     [
         (REUSED, "x: real; define at u1; define at f; define at u2; define at f; claim at c", "proved"),
+        (r"[c: 2a = a + b, \quad 3a = a + b]", "a, b: real; given $a = b$; claim at c", "proved refuted"),
         (LATER, "a: real; define at d0; claim at c; define at d", "refuted"),
         (LATER, "a: real; define at d0; define at d; claim at c", "proved"),
         ("[c: |w| = w] where [d: w = a^2]", "a, w: real; claim at c; define at d", "refuted"),
@@ -157,3 +158,10 @@ def test_a_new_twin_does_not_take_the_place_of_another(tmp_path):
     twin = r"\[ \sqrt{x^2} = x \] / "
     found = run(tmp_path, twin * 3, confirm_all(tmp_path, twin * 2))
     assert found["claims"] == [] and "has the paper changed?" in found["errors"][-1]["message"]
+
+
+def test_a_guessed_spelling_is_named_and_the_end_of_a_range_is_inferred(tmp_path):
+    found = run(tmp_path, r"[c: 2k + a_{pre} = k + k + T_c - T_c + a_{pre}]", "k: integer in 1..M; claim at c")
+    (formula,) = found["first_runs"][0]["formulas"]
+    assert formula["status"] == "proved" and "M: size" in formula["declarations"]
+    assert "guessed from a_{pre} on" in formula["guess"]

@@ -186,7 +186,7 @@ class Surroundings:
             is_given = other in self.definitions or other in self.given or self.known.notes.latest(other, self.formula)
             if other != name and (is_guessed or is_given):
                 self._provide(other)
-            elif other in re.findall(r"\w+", " ".join(given.shape)):
+            elif other in given.lengths:
                 evidence.sizes.add(other)
                 self._provide(other)
         try:

@@ -88,6 +88,8 @@ class Substitution:
             held = {compact((each.but(sup=()),)) for each in walk(general)} | {each.text for each in walk(general)}
             if any(name not in held and compact(value) != name for name, value in given.items()):
                 continue
+            if _may_confuse_states(general, given):
+                continue
             body = _filled(_without_clashes(general, given), given)
             power = bracket.sup if bracket and is_called and bracket.sup else () if rule.name.sup else atom.sup
             self.used[rule.source] = None
@@ -165,8 +167,7 @@ def _unify(own: Sequence[Row], used: Sequence[Row], free: set[str], values: Valu
             return False
         if compact(values.setdefault(compact(pattern), row)) != compact(row):
             return False
-    # A value for x would go into x' too.
-    return not any(atom.primes and atom.text in values for pattern in own for atom in pattern)
+    return True
 
 
 def _only_mentions(bracket: TexAtom, body: Row) -> bool:
@@ -190,6 +191,15 @@ def _free_letters(body: Row) -> set[str]:
     indices = {atom.text for atom in _bound(body) if atom.font != "bold" and not atom.sub}
     subscripts = {each.text for atom in walk(body) if atom.is_name for each in atom.sub}
     return {atom.text for atom in walk(body) if is_symbol(atom)} - (indices & subscripts)
+
+
+def _may_confuse_states(body: Row, values: Values) -> bool:
+    """A value for x would go into x' too, and a sum over the states of h would take hold of a value h."""
+    changed = {name: value for name, value in values.items() if compact(value) != name}
+    has_a_copy = any(atom.primes and compact((atom.bare(),)) in changed for atom in walk(body))
+    incoming = {compact((atom,)) for value in changed.values() for atom in walk(value)}
+    summed = {compact((atom,)) for atom in _bound(body) if atom.text in _free_letters(body)}
+    return has_a_copy or bool(incoming & summed - changed.keys())
 
 
 def _without_clashes(body: Row, values: Values) -> Row:

@@ -191,7 +191,8 @@ def _is_placed_by_guess(found: list[Clause], piece: Row, follows: bool) -> bool:
     if not atoms or _starts_conditions(tuple(atoms)) or _continues_for_sure(current, atoms[0]):
         return False
     if is_condition_word(atoms[0]) and find(tuple(atoms[1:]), LINKS):
-        found.append(Clause(atoms[1:], is_closed=is_closed, explains=True))
+        explains = current.explains or atoms[0].text.lower() != "and"
+        found.append(Clause(atoms[1:], is_closed=is_closed, shares_its_row=not explains, explains=explains))
         return True
     if find(tuple(atoms), LINKS) is not None or (atoms[0].text in SIGNS and not current.is_closed):
         return False

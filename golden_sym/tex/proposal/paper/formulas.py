@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from textwrap import shorten
 
 from ....language.errors import InputError
 from ...reading.atoms import Row, walk
@@ -23,6 +24,7 @@ from .rereading import Rereading
 from .symbols import USUAL_INDICES, Symbols, bound_letters, compared_letters, stem, with_raised_indices
 
 GUESSED_SPELLING = "its spelling is guessed"
+_LONGEST_QUOTE = 60
 _LABEL = re.compile(r"\\label\s*\{([^{}]*)\}")
 
 
@@ -95,7 +97,7 @@ class PaperFormula:
     def take(self, row: Row) -> None:
         """Change to a guessed spelling."""
         if self.clause and row != self.row:
-            self.clause, self.guess = replace(self.clause, atoms=list(row)), GUESSED_SPELLING
+            self.clause, self.guess = replace(self.clause, atoms=list(row)), GUESSED_SPELLING + _change(self.row, row)
             for cached in ("row", "letters", "first_step"):
                 vars(self).pop(cached, None)
             self.surveys.clear()
@@ -122,6 +124,14 @@ class PaperFormula:
     @property
     def source(self) -> str:
         return source_of(self.display)[:2000]
+
+
+def _change(old: Row, new: Row) -> str:
+    """Where the first of the changes starts."""
+    for before, after in zip(old, new, strict=False):
+        if before != after:
+            return f" from {shorten(str(before), _LONGEST_QUOTE, placeholder=' ...')} on"
+    return ""
 
 
 @dataclass

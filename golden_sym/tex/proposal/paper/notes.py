@@ -36,6 +36,12 @@ class Given(NamedTuple):
         return [axis.strip() for axis in head[2].split(",")] if head and head[2] and ":=" not in self.text else []
 
     @property
+    def lengths(self) -> list[str]:
+        """The names in its shape, and the n of `integer in 1..n`."""
+        ends = re.findall(r":\s*integer\s+in\s+\d+\s*\.\.\s*([^\W\d]\w*)", self.text)
+        return [*re.findall(r"\w+", " ".join(self.shape)), *(each for each in ends if each != "oo")]
+
+    @property
     def names(self) -> list[str]:
         """Every word in it that may be a name, other than those that it binds."""
         defined = _DEFINITION.match(self.text)

@@ -82,7 +82,7 @@ def with_arguments_as_labels(row: Row) -> Row:
     return (*(named(atom, after) for atom, after in pairwise(row)), *row[-1:])
 
 
-def with_pi_as_a_law(row: Row) -> Row:
+def with_pi_as_a_law(declared: Container[str], row: Row) -> Row:
     """In `\\pi(x \\mid y)` and `\\pi(x)`."""
 
     def named(atom: TexAtom, after: TexAtom) -> TexAtom:
@@ -90,7 +90,7 @@ def with_pi_as_a_law(row: Row) -> Row:
         is_law = atom.text == r"\pi" and not atom.has_scripts and listed and all(map(_is_a_variate, listed))
         return atom.but(text="p", sub=(atom.but(text="pi", font="roman"),)) if is_law else atom
 
-    return (*(named(atom, after) for atom, after in pairwise(row)), *row[-1:])
+    return row if "pi" in declared else (*(named(atom, after) for atom, after in pairwise(row)), *row[-1:])
 
 
 def _is_a_variate(row: Row) -> bool:

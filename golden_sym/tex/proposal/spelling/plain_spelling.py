@@ -51,7 +51,7 @@ class _Speller:
             partial(labels.without_functions_as_arguments, habits.functions),
             labels.with_arguments_as_labels,
             vectors.with_slices_as_subscripts,
-            labels.with_pi_as_a_law,
+            partial(labels.with_pi_as_a_law, habits.declared),
             partial(labels.with_laws_of_sites, habits.site_laws),
             shorthands.with_the_law_of_a_mean,
             summed_sets.with_all_replicas,
