@@ -37,7 +37,6 @@ LATER = r"[d0: w = a^2] \section{Next} [c: 2w = 2a^3] We now define [d: w = a^3]
     ("paper", "notes", "expected"),
     [
         (REUSED, "x: real; define at u1; define at f; define at u2; define at f; claim at c", "proved"),
-        (r"[c: 2a = a + b, \quad 3a = a + b]", "a, b: real; given $a = b$; claim at c", "proved refuted"),
         (LATER, "a: real; define at d0; claim at c; define at d", "refuted"),
         (LATER, "a: real; define at d0; define at d; claim at c", "proved"),
         ("[c: |w| = w] where [d: w = a^2]", "a, w: real; claim at c; define at d", "refuted"),

@@ -73,11 +73,11 @@ def test_the_ends_of_a_chain_are_compared_across_a_side_that_is_not_read(tmp_pat
     }
 
 
-def test_a_rival_reading_may_hold_and_hides_no_slip(tmp_path):
+def test_a_rival_reading_proves_nothing_and_an_idle_doubt_hides_no_slip(tmp_path):
     product = r"\[ \prod_{k=1}^n u_k \cdot x = x \prod_{k=1}^n u_k \]"
     weight = r"\section{B} \[ e^{-\beta(E_1 - E_2)} = e^{-\beta E_1} e^{-\beta E_2} \]"
-    held, asked = formulas(saved(tmp_path, product + weight))
-    assert held["status"] == "proved" and any("ends before" in each for each in held["declarations"])
+    doubted, asked = formulas(saved(tmp_path, product + weight))
+    assert doubted["status"] == "unknown" and "ends before" in doubted["reason"]
     assert asked["suspicion"] == "slip"
 
 
@@ -109,8 +109,9 @@ def test_unmarked_formulas_get_their_status(tmp_path, block, request, monkeypatc
 def test_a_slip_is_asked_about_where_only_a_bold_guess_reads_it(tmp_path):
     text = r"""The weights are symmetric, with $w_{ii} = 0$, and $s_i = \pm 1$.
     \[ E = -\frac12 \sum_{i,j} w_{ij} s_i s_j \]
-    \[ \Delta E = -2 s_k \sum_j w_{kj} s_j \]"""
-    assert formulas(saved(tmp_path, text))[-1]["suspicion"] == "slip"
+    \[ \Delta E = -2 s_k \sum_j w_{kj} s_j \] \[ 2 \Delta E = -4 s_k \sum_j w_{kj} s_j \]"""
+    *_, asked, carried = formulas(saved(tmp_path, text))
+    assert asked["suspicion"] == "slip" and carried["status"] == "follows"
 
 
 def test_a_consequence_is_proved_from_what_implies_it(tmp_path):

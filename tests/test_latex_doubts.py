@@ -181,6 +181,9 @@ def test_one_changed_token_changes_the_reading_or_is_refused(tmp_path, seed):
         (r"Since $W_{kk} = 0$ for all $k$, \[ \sum_i W_{ii} = 0 \]", "unknown"),
         (r"Since $W_{ij} = W_{ji}, W_{ii} = 0$, \[ W_{kl} + W_{kk} = W_{lk} \]", "unknown"),
         (r"Since $W_{ij} = W_{ji}, W_{ii} = 0$, \[ W_{kl} + W_{kk} = 2W_{lk} \]", "refuted"),
+        (r"If $W_{ij} \ge 0$ for all $i$ and $j$, \[ W_{kl} \ge 0 \]", "unknown"),
+        (r"If $W_{ij} \ge 0\ \forall i\ \forall j$, \[ W_{kl} \ge 1 \]", "refuted"),
+        (r"\[ |x| = x, \] which is correct as long as $x > 0$.", "unknown"),
         (r"With $W_{ij} = \xi_i \xi_j$, \[ W_{kl} = W_{lk} \]", "unknown"),
     ],
 )
@@ -229,6 +232,12 @@ RAMP = r"For $x > 0$, \[ f(x) = x \] and $f(x) = 0$ otherwise."
         (r"\[ W_{ij} = u_i u_j \] for neighbours, and $0$ otherwise.", TRACE, "unknown"),
         (r"\[ W_{ij} = u_i u_j \] for $|i - j| = 1$.", TRACE, "unknown"),
         (r"\[ W_{ij} = u_i u_j \] for $i \ne j \in \{1, \dots, n\}$.", TRACE, "unknown"),
+        (r"\[ W = u u^\top \] which is symmetric, with $W_{ii} = 0$.", TRACE, "unknown"),
+        (r"\[ W_{ij} = u_i u_j, \qquad W_{ii} := 0 \]", TRACE, "unknown"),
+        (r"\[ y_i = u_i \] except that $y_n = x$.", "y_n = u_n", "unknown"),
+        (r"\[ W = u u^\top \] where $W_{ii} = u_i^2 = |u_i|^2$.", TRACE, "holds"),
+        (r"Unless stated otherwise, for $(i, j) \in [n]^2$, \[ W_{ij} = u_i u_j \]", TRACE, "holds"),
+        (r"\[ y_i = u_i \] and it is undecided when $y_i = 0$.", "y_1 = u_1", "holds"),
         (r"\[ W_{ij} = u_i u_j \] with $W_{ij} = W_{ji}$.", TRACE, "holds"),
         (r"\[ W_{ij} = u_i u_j \] which is nothing else but Hebb's rule.", f"2 {TRACE}", "refuted"),
         (r"\[ y_i = u_i \] where $u_i = 1$ if it fires, and $0$ otherwise.", "y_1 = u_1", "holds"),
@@ -239,9 +248,10 @@ def test_no_verdict_rests_on_a_definition_outside_its_range(tmp_path, definition
     assert outcome(only_claim(paper(tmp_path, "n: size\nm: integer in 1..n\nu[n]: real\nx: real", body))) == expected
 
 
-def test_an_assumption_is_no_wider_than_its_sentence_says(tmp_path):
-    body = "For $i = 1, \\dots, p$,\n%gs assume\n\\[ u_i = 0 \\quad \\forall i \\]\n%gs claim\n\\[ u_n = 0 \\]\n"
+@pytest.mark.parametrize("part", [r"i = 1, \dots, p", r"i = 2, \dots, n", r"i \ne p"])
+def test_an_assumption_is_no_wider_than_its_sentence_says(tmp_path, part):
+    body = "For $RANGE$,\n%gs assume\n\\[ u_i = 0 \\quad \\forall i \\]\n%gs claim\n\\[ u_n = 0 \\]\n"
     with pytest.raises(gs.InputError, match="its sentence says"):
-        paper(tmp_path, "n: size\np: integer in 1..n\nu[n]: real", body)
-    whole = paper(tmp_path, "n: size\nu[n]: real", body.replace("p$", "n$"))
+        paper(tmp_path, "n: size\np: integer in 1..n\nu[n]: real", body.replace("RANGE", part))
+    whole = paper(tmp_path, "n: size\nu[n]: real", body.replace("RANGE", r"i = 1, \dots, n"))
     assert outcome(only_claim(whole)) == "holds"

@@ -66,7 +66,7 @@ def test_what_rests_on_a_guess_stays_in_the_first_run(tmp_path, formula, notes, 
 @pytest.mark.parametrize(
     ("formula", "notes", "cause"),
     [
-        (r"(a+b)^2 = a^2 + b^2, \quad b = 0", "a, b: real", "several formulas are at eq:cost; write paper.tex:1@"),
+        (r"(a+b)^2 = a^2 + b^2, \quad 2a = a + a", "a, b: real", "several formulas are at eq:cost; write paper.tex:1@"),
         (r"a^2 = 4 \implies a^4 = 16", "a: real", "several formulas"),
         (r"\sum_{\mathbf s} m = 0", "n: size\ns[n]: spin\nm: real\ngiven $m = \\sum_i s_i$", "makes m depend on s"),
         (r"\sum_i w_{ii} = 0", "n: size\nw[n, n]: real\n" + r"given $w_{ij} \overset{i \ne j}{=} 0$", "may restrict i"),

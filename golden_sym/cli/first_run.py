@@ -138,7 +138,11 @@ class FirstRun:
         self._run([self._with_result(job) for job in jobs if not self._holds(job)], in_context=False)
         self._run(across := list(self._strides()), in_context=False)
         # What follows from the definitions cannot help a step that has a counterexample under them.
-        proved = frozenset(each.draft.formula.position for each in found.values() if each.holds)
+        proved = frozenset(
+            first.draft.formula.position
+            for position, first in found.items()
+            if all(each.holds for each in self._by_steps(position, first))
+        )
         left = [job._replace(idle=proved) if self._is_refuted(job) else job for job in jobs if not self._holds(job)]
         self._run([*left, *(job for job in across if not self._holds(job))], in_context=True)
 

@@ -18,7 +18,7 @@ from ..proof.questions import question_about
 from ..proof.result import Result
 from ..tex.proposal.attempting import AttemptedReading, failed
 from ..tex.proposal.drafting import Drafter
-from ..tex.proposal.second_look import Step, rival_readings
+from ..tex.proposal.second_look import Step
 
 Finding = tuple[AttemptedReading, Result | None]
 _BOLD_SHARE, _GLANCE = 0.4, 0.05  # of the time for a claim
@@ -69,12 +69,11 @@ class SecondLook:
         if result is not None and result.verdict.holds:
             return first, result
         is_refuted = result is not None and result.verdict is Verdict.REFUTED
-        readings = chain(readings, () if is_refuted else rival_readings(first))
         if found := self._first_that_holds(readings, [first.claim] if is_refuted else []):
             return found
         is_open = first.error or (result is not None and not _is_a_near_miss(result))
         is_new = not _are_alike(first.claim, step.likeliest.claim)
-        is_doubted = first.claim is not None and bool(first.claim.rivals) and not is_refuted
+        is_doubted = first.claim is not None and not (is_refuted or all(rival.claim for rival in first.claim.rivals))
         others = chain([first] * is_doubted, step.updates(), [step.likeliest] * is_new) if is_open else ()
         if first.error and step.likeliest.error and not job.is_a_glance:
             others = chain(others, [step.without_definitions])
@@ -105,12 +104,13 @@ class SecondLook:
         return None
 
     def _near_miss(self, readings: Iterable[AttemptedReading]) -> Finding | None:
-        """A reading that holds after one small change is likely the right one, whatever rivals it has."""
+        """A reading that holds after one small change is likely the right one, unless a rival of it may hold."""
         for reading in readings:
             if reading.claim is None or reading.error:
                 continue
             with suppress(InputError):
-                result = check(replace(reading.claim, rivals=()), self.seconds, diagnose=False)
+                stated = tuple(rival for rival in reading.claim.rivals if rival.claim)
+                result = check(replace(reading.claim, rivals=stated), self.seconds, diagnose=False)
                 if result.verdict is Verdict.REFUTED:
                     result = explained(result, min(self.seconds / 2, DIAGNOSIS_SECONDS))
                     if _is_a_near_miss(result):

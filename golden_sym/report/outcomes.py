@@ -30,6 +30,12 @@ class FormulaOutcome:
         return self.result is not None and self.result.verdict.holds
 
     @property
+    def is_of_a_definition(self) -> bool:
+        """Whether it is about the step that has the form of one."""
+        is_first = len(self.draft.formula.links) == 1 or self.draft.part.startswith("step 1 ")
+        return self.draft.role.text == "define" and is_first
+
+    @property
     def status(self) -> str:
         if self.result is not None and self.holds:
             return "follows" if self.rests_on else str(self.result.verdict)
@@ -80,13 +86,18 @@ def trace_borrowings(outcomes: Sequence[FormulaOutcome], unjudged: Iterable[Draf
     unproved = {each.formula.position: each.formula for each in unjudged}
     unproved |= {position: first.draft.formula for position, (first, *_) in judged.items()}
 
+    asked = {each.draft.formula.position for each in outcomes if each.question and each.is_of_a_definition}
+
+    def taken_for_true(outcome: FormulaOutcome) -> list[float]:
+        return [*outcome.draft.borrowed, *(each for each in outcome.draft.definitions if each in asked)]
+
     def is_proved(outcome: FormulaOutcome) -> bool:
         verdict = None if outcome.result is None else outcome.result.verdict
-        return verdict is Verdict.PROVED and unproved.keys().isdisjoint(outcome.draft.borrowed)
+        return verdict is Verdict.PROVED and unproved.keys().isdisjoint(taken_for_true(outcome))
 
     while proved := [position for position in judged if all(map(is_proved, judged[position]))]:
         for position in proved:
             del judged[position], unproved[position]
     for outcome in outcomes:
-        places = (unproved[each].token.place for each in outcome.draft.borrowed if each in unproved)
+        places = (unproved[each].token.place for each in taken_for_true(outcome) if each in unproved)
         outcome.rests_on = list(dict.fromkeys(places))

@@ -91,7 +91,7 @@ class Step:
         draft = self.draft
         if self.is_claimed and self.length == 1 and draft.claim and not (draft.error and self.part):
             claim = _step_of(draft.claim, self.number - draft.first_claimed)
-            return AttemptedReading(claim, draft.error, draft.statements, borrowed=draft.borrowed)
+            return AttemptedReading(claim, draft.error, draft.statements, draft.definitions, borrowed=draft.borrowed)
         return attempt(self.known, self.formula, self.role)
 
     def _bold(
@@ -208,17 +208,6 @@ class Step:
             yield found
         for count in sorted({2, len(usable)}) if usable[1:] else []:
             yield self._bold(bolder, premises=usable[:count])
-
-
-def rival_readings(reading: AttemptedReading) -> Iterator[AttemptedReading]:
-    """The other senses of its doubtful spellings. Hypotheses are left to the premises, which have guards."""
-    if (claim := reading.claim) is None or reading.error:
-        return
-    guards = tuple(each for each in claim.rivals if each.bears_on_proofs)
-    for rival in (each for each in claim.rivals if not each.has_gaps):
-        if rival.claim and len(rival.claim.assumptions) == len(claim.assumptions):
-            note = {"rival": Given(f"taking it that {rival.reading}")}
-            yield replace(reading, claim=replace(rival.claim, rivals=guards), statements=reading.statements | note)
 
 
 def _with_note(reading: AttemptedReading, put_in: Collection[PaperFormula]) -> AttemptedReading:

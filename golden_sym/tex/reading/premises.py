@@ -13,14 +13,16 @@ from ...language.errors import InputError
 from ...language.names import Array, Variable
 from ...language.universal import ForAll
 from ...language.walk import replaced
+from ..vocabulary import RELATIONS
 from . import tensors
-from .atoms import outside, shown, walk
+from .atoms import Row, find, outside, shown, split, walk
 from .axes import axes_of
 from .clauses import Clause, is_a_whole_range
 from .conditions import conditions, is_for_all
 from .naming import own_name
 from .reader import Reader
 from .statements import statement
+from .sums import listed_range
 
 Range = tuple[sympy.Expr, sympy.Expr]
 Ends = dict[sympy.Dummy, Range | None]
@@ -59,18 +61,21 @@ def stated_ranges(reader: Reader, clause: Clause, indices: Container[str]) -> di
 
 
 def refuse_a_wider_range(reader: Reader, clause: Clause, stated: Iterable[sympy.Basic]) -> None:
-    """An assumption on every i, where its sentence has i go up to another declared end."""
-    for row in filter(is_a_whole_range, clause.supposed):
-        *letters, last = (atom for atom in walk(row) if atom.is_name)
-        ends = [
-            high
-            for each in stated
-            if isinstance(each, ForAll)
-            for index, _, high in each.ranges
-            if index.name in map(own_name, letters)
-        ]
-        if ends and reader.resolve(last) and reader.scalar((last,), last) not in ends:
+    """An assumption on every i, where its sentence compares i or gives it another range."""
+    whole = [each for each in stated if isinstance(each, ForAll) and not each.conditions]
+    ends = {index.name: (low, high) for each in whole for index, low, high in each.ranges}
+    for row in clause.supposed:
+        letters = [own_name(atom) for atom in row if atom.is_name and not atom.has_scripts and own_name(atom) in ends]
+        is_compared = find(row, RELATIONS.keys() - {"="}) == 1 and row[0].is_name and not row[0].has_scripts
+        if letters and (is_compared or _listed_range(reader, row) not in (None, ends[letters[0]])):
             raise clause.atoms[0].error(f"its sentence says {shown(row)}; write that range into the display")
+
+
+def _listed_range(reader: Reader, row: Row) -> Range | None:
+    try:
+        return listed_range(reader, split(row, ("=", r"\in"))[-1], row[0]) if find(row, ("=", r"\in")) else None
+    except InputError:
+        return None
 
 
 def _remarked(clause: Clause) -> set[str]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Mapping
+from collections.abc import Collection, Container, Mapping, Sequence
 from itertools import takewhile
 
 import sympy
@@ -13,7 +13,7 @@ from . import tensors
 from .atoms import Row, TexAtom, compact, find, outside, shown, split, walk
 from .axes import axes_of
 from .choices import Fork
-from .clauses import Clause, is_condition_word
+from .clauses import EQUALS, Clause, is_condition_word
 from .conditions import conditions
 from .indexing import juxtaposed
 from .naming import own_name
@@ -22,7 +22,7 @@ from .tensors import Value
 from .usage import neighbours
 
 _EDIT = "define it by cases"
-_INDICES = (*"ijklmnN", r"\mu", r"\nu")
+_INDICES = (*"ijklm", r"\mu", r"\nu")
 
 
 def within_its_range(
@@ -33,16 +33,13 @@ def within_its_range(
     supposed = [row for row in clause.supposed if _is_about(row, parameters)]
     stated = [_conditions(reader, row) for row in supposed]
     has_indices = any(each.is_integer for each in parameters.values())
-    is_special = any(row[0].text == first.text and row[0].has_scripts and find(row, ["="]) for row in clause.supposed)
-    unread = (row for row, found in zip(supposed, stated, strict=True) if found is None)
-    is_cut = has_indices and any(map(_cuts_a_range, unread))
-    is_cut |= any(_picks_pairs(row, parameters) for row in clause.supposed)
-    exceptions = [row for row in (*clause.supposed, *clause.beside) if _is_an_exception(first, row)]
-    for row in exceptions:
+    unread = [row for row, found in zip(supposed, stated, strict=True) if found is None and has_indices]
+    beside = (*clause.supposed, *clause.beside) if has_indices or isinstance(body, tensors.ArrayValue) else ()
+    for row in (each for each in beside if _is_an_exception(first, each)):
         try:
             body = _with_exception(reader, first, row, body)
         except InputError:
-            is_cut = True
+            reader.doubt(first, f"{shown(row)} overrides the formula for {name}", _EDIT, bears_on_proofs=True)
     stated += [_conditions(reader, row) for row in clause.conditions]
     own, entry = set(parameters.values()), tensors.sample(body)
     inside = [
@@ -51,9 +48,8 @@ def within_its_range(
         for each in listed or ()
         if own & each.free_symbols and not _is_an_end_of_an_axis(each, own, entry)
     ]
-    explains_another = any(find(row, ["="]) and row not in supposed for row in clause.supposed)
-    is_cut |= clause.has_other_cases and bool(parameters) and not (inside or explains_another)
-    if is_cut or is_special or clause.has_other_cases:
+    is_cut = any(map(_cuts_a_range, unread)) or _has_a_hidden_range(clause, parameters, is_range_read=bool(inside))
+    if is_cut or _gives_entries_a_value(clause) or clause.has_other_cases:
         reader.doubt(first, f"{name} is defined only under the condition in its sentence", _EDIT, is_cut)
     fork = Fork(f"{name} has no value outside the range that line {first.token.line} states", _EDIT, first.token, True)
     if not (inside and reader.choices.departs(fork)):
@@ -66,58 +62,84 @@ def within_its_range(
     return tensors.entrywise(lambda entry: nodes.Cases((entry, *inside), *[(nodes.add(entry, 1),)] * is_implied), body)
 
 
+def _gives_entries_a_value(clause: Clause) -> bool:
+    name = clause.atoms[0].text
+    return any(row[0].text == name and row[0].has_scripts and find(row, ["="]) for row in clause.supposed)
+
+
+def _has_a_hidden_range(clause: Clause, parameters: Collection[str], is_range_read: bool) -> bool:
+    """As after "for $j \\in \\partial i$", "and 0 otherwise" and "with $W_{ij} = 0$ for $i = j$"."""
+    equations = [row for row in clause.supposed if find(row, ["="])]
+    singles_out = any(len(row) == 3 and _is_about(row, parameters) for row in equations)
+    explains_another = any(row[0].text != clause.atoms[0].text and not _is_about(row, parameters) for row in equations)
+    return (
+        any(_picks_pairs(row, parameters) for row in clause.supposed)
+        or (clause.has_other_cases and bool(parameters) and not (is_range_read or explains_another))
+        or (singles_out and _gives_entries_a_value(clause))
+    )
+
+
 def _cuts_a_range(unread: Row) -> bool:
     """Not so `i \\in V` and `i = 1, \\dots, N`, which most often only name all the indices."""
     at = find(unread, ("=", r"\in"))
+    if _is_over_all_pairs(unread):
+        return False
     return at is None or not all(atom.is_name or atom.text in (",", r"\forall") for atom in unread[:at])
+
+
+def _is_over_all_pairs(row: Row) -> bool:
+    """`(i, j) \\in [n]^2` and `(i, j) \\in V \\times H`."""
+    is_a_square = len(row) == 3 and compact(row[2].sup) == "2"
+    return compact(row[1:2]) == r"\in" and (is_a_square or (len(row) == 5 and row[3].text == r"\times"))
 
 
 def _is_an_exception(head: TexAtom, row: Row) -> bool:
     """Whether it gives some entries of the name a value, as `W_{ii} = 0`, `y_1 = 0` and `diag(W) = 0` do."""
-    subject, *values = split(split(row, [":"])[-1], ["="])
-    if not (values and subject and (head.sub or head.font == "bold")):
+    subject, *values = split(split(row, [":"])[-1], EQUALS)
+    if not (values and subject):
         return False
     if subject[0].text == "diag":
         return any(atom.text == head.text for atom in walk(subject))
-    entry, places = subject[0], juxtaposed(subject[0].sub)
+    entry, places = subject[0], [compact(each) for each in juxtaposed(subject[0].sub)]
     is_own = (entry.text, entry.accent, compact(entry.sup)) == (head.text, head.accent, compact(head.sup))
-    is_an_entry = bool(places) and all(each[0].is_digit or each[0].text in _INDICES for each in places if each)
     fits = not head.sub or len(places) == len(juxtaposed(head.sub))
-    is_of_one_case = len({*map(compact, places)}) < len(places) or any(atom.is_digit for atom in entry.sub)
-    is_a_number = not any(atom.is_name for atom in walk(values[-1]))
-    return is_own and is_an_entry and fits and not subject[1:] and (is_of_one_case or is_a_number)
+    ends = [each for each in places if each.isdigit() or (each in ("n", "N") and each not in compact(head.sub))]
+    is_diagonal = len(places) == 2 and places[0] == places[1] and places[0] in _INDICES
+    return is_own and fits and not subject[1:] and bool(ends or is_diagonal)
 
 
 def _with_exception(reader: Reader, head: TexAtom, row: Row, body: Value) -> Value:
     """The exception overrides the formula in a rival. It is an error if that cannot be stated."""
-    if find(row, ["="]) != 1 or isinstance(body, tensors.ArrayValue):
-        raise InputError("it is no value of single entries")
-    cases, value = _exception(reader, head, row)
-    if not cases:
-        raise InputError("it does not say which entries it is about")
+    if isinstance(body, tensors.ArrayValue):
+        _excepted(reader, row, tensors.new_indices(len(body.shape)), sympy.S.Zero)
+        rival: Value = tensors.ArrayValue(body.shape, lambda *at: _excepted(reader, row, at, body.entry(*at)))
+    else:
+        rival = _excepted(reader, row, [reader.scalar(each, head) for each in juxtaposed(head.sub)], body)
     fork = Fork(f"{shown(row)} overrides the formula on line {head.token.line}", _EDIT, row[0].token, True)
-    return nodes.Cases((value, *cases), (body,)) if reader.choices.departs(fork) else body
+    return rival if reader.choices.departs(fork) else body
 
 
-def _exception(reader: Reader, head: TexAtom, row: Row) -> tuple[list[sympy.Rel], sympy.Expr]:
-    """Where it applies, and the value there. A letter in it stands for the first index in whose place it is."""
-    indices, places = [reader.scalar(each, head) for each in juxtaposed(head.sub)], juxtaposed(row[0].sub)
+def _excepted(reader: Reader, row: Row, indices: Sequence[sympy.Expr], entry: sympy.Expr) -> sympy.Expr:
+    """A letter in the exception stands for the first index in whose place it is."""
+    places = juxtaposed(row[0].sub)
+    value = tuple(takewhile(lambda atom: atom.text not in (",", *EQUALS) and not is_condition_word(atom), row[2:]))
+    if row[1].text not in EQUALS or len(places) != len(indices) or not value or value[0].text == row[0].text:
+        raise InputError("it is no value of single entries")
     letters = {
         own_name(place[0]): index
         for index, place in reversed(list(zip(indices, places, strict=True)))
-        if len(place) == 1 and place[0].text in "ijkl"
+        if len(place) == 1 and place[0].text in _INDICES
     }
     inner = reader.binding(letters)
-    pairs = ((index, inner.scalar(place, head)) for index, place in zip(indices, places, strict=True))
+    pairs = ((index, inner.scalar(place, row[0])) for index, place in zip(indices, places, strict=True))
     cases = [nodes.compare(index, "=", place) for index, place in pairs if index != place]
-    value = tuple(takewhile(lambda atom: atom.text != "," and not is_condition_word(atom), row[2:]))
-    return cases, inner.scalar(value, row[1])
+    return nodes.Cases((inner.scalar(value, row[1]), *cases), (entry,)) if cases else inner.scalar(value, row[1])
 
 
 def _picks_pairs(row: Row, parameters: Container[str]) -> bool:
     """`j \\in \\partial i`, `i \\sim j` and `(i, j) \\in E`, and not `i, j \\in V`."""
     at = find(row, (r"\in", r"\notin", r"\sim"))
-    if not at or any(atom.has_scripts for atom in row[:at]):
+    if not at or _is_over_all_pairs(row) or any(atom.has_scripts for atom in row[:at]):
         return False
     left, right = (
         {own_name(atom) for atom in walk(side) if atom.text in "ijkl" and own_name(atom) in parameters}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from itertools import dropwhile, takewhile
 
 import sympy
 
@@ -41,8 +42,8 @@ def supposed_around(display: Display, expanded: Callable[[list[Token]], list[Tok
 
 def _equations(row: Row) -> list[Row]:
     """Those of a list such as `W_{ij} = W_{ji}, W_{ii} = 0`. Any other row stays whole."""
-    pieces = split(row, [","])
-    return pieces if all(find(piece, ["="]) and piece[0].sub for piece in pieces) else [row]
+    pieces = [each for each in split(tuple(takewhile(lambda atom: not is_for_all(atom), row)), [","]) if each]
+    return pieces if pieces[1:] and all(find(piece, ["="]) and piece[0].sub for piece in pieces) else [row]
 
 
 def side_conditions(reader: Reader, clause: Clause) -> list[sympy.Basic]:
@@ -91,7 +92,8 @@ def _at_every_index(reader: Reader, row: Row) -> Row:
     """`W_{ij} = W_{ji}`, with i and j not declared."""
     subscripts = (each for atom in walk(row) if isinstance(reader.meaning(atom), Array) for each in atom.sub)
     letters = {each.text: each for each in subscripts if each.is_name and reader.resolve(each) is None}
-    letters = {} if any(map(is_for_all, row)) else letters
+    quantified = {atom.text for atom in dropwhile(lambda atom: not is_for_all(atom), row)}
+    letters = {text: letter for text, letter in letters.items() if text not in quantified}
     sign, comma, colon = (TexAtom(text, row[0].token) for text in (r"\forall", ",", ":"))
     return (sign, *joined(comma, ((each,) for each in letters.values())), colon, *row) if letters else row
 

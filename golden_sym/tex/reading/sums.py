@@ -72,6 +72,9 @@ def at_every_index(reader: Reader, sign: TexAtom, stated: Callable[[Reader], lis
     for each in stated(header.reader):
         if each.free_symbols.isdisjoint(header.indices.values()):
             found.append(each)
+        elif isinstance(each, ForAll):
+            ranges = header.ranges(nodes.Sum(nodes.add(*each.body.args), *each.ranges))
+            found.append(ForAll(each.body, *ranges, *each.ranges, where=[*header.conditions, *each.conditions]))
         else:
             found.append(ForAll(each, *header.ranges(nodes.add(*each.args)), where=header.conditions))
     return found

@@ -31,9 +31,13 @@ _CONCLUDES = re.compile(
     r"|(^|,)\s*so that\b|\band (so|hence|thus|therefore)\b"
 )
 _SUPPOSES = re.compile(
-    r"\b(for|if|when(ever)?|where|since|because|provided|given|assum\w+|unless|holds|valid|true|requires|needs)\b"
+    r"\b(for|if|when(ever)?|where|since|because|provided|given|assum\w+|unless|holds|valid|true|requires|needs"
+    r"|with|sets?|take|except|only|but|as long as)\b"
 )
-_OTHERWISE = re.compile(r"\b(otherwise|elsewhere|else(?!\s+(but|than)\b)|(other|remaining) (entries|elements))\b")
+_OTHERWISE = re.compile(
+    r"(\$|\b0|\bzero|\bvanish\w*),?\s*(every\w+\s+)?(otherwise|elsewhere|else)\b"
+    r"|\b(otherwise|elsewhere|(other|remaining) (entries|elements))\b[^.,]{0,20}(\b0|\bzero|\bvanish)"
+)
 _INLINE = re.compile(r"\$([^$]+)\$|\\\((.+?)\\\)", re.DOTALL)
 _RELATION = re.compile(
     r"\\not\s*=|[<>=≤≥≠∈]|\\(?:[lg]eq?(?:slant)?|[lg]t|neq?|ll|gg|to|in|notin|perp|(?:gtr|less)?sim|(?:succ|prec)(?:eq)?)"

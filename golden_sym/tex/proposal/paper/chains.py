@@ -131,7 +131,7 @@ def _is_an_aside(side: Row) -> bool:
     """A reason in brackets, as in `A = [W_{ii} = 0] = B` and `A = \\{\\text{by symmetry}\\} = B`."""
     inside = side[0].inside if len(side) == 1 and side[0].text in BRACKETS and not side[0].has_scripts else ()
     has_words = any(atom.font == "text" and " " in atom.text.strip() for atom in walk(inside))
-    may_be_an_indicator = len(inside) == 3 and not any(atom.has_scripts for atom in inside)
+    may_be_an_indicator = find(inside, EQUALS) == 1 and len(inside[0].sub) < 2 and find(inside, [","]) is None
     return has_words or (find(inside, EQUALS) is not None and not may_be_an_indicator)
 
 

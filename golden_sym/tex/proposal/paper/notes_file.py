@@ -21,7 +21,7 @@ from .outlining import in_line, only_statement
 from .places import place_in
 from .rereading import Rereading
 from .respelling import formula_tokens
-from .sorting import is_called_a_definition, may_be_a_condition, name_defined
+from .sorting import name_defined
 
 _MARKER = re.compile(r"(?P<role>define|skip|claim(\s+(constant|proportional)\s+in\s+\S+)?)\s+at\s+(?P<anchor>.+)", re.I)
 _IN_LATEX = re.compile(r"(?P<word>define|given)\s+\$(?P<formula>[^$]+)\$", re.IGNORECASE)
@@ -73,11 +73,10 @@ def read_notes(path: str, paper: Outline, notes: Notes) -> None:
                 or any(_GIVEN.fullmatch(each.text) for each in waiting)
                 or len(anchored(paper, marker["anchor"])) == 1
             ):
+                formula = _formula_at(paper, marker["anchor"], line)
                 word, _, rest = marker["role"].partition(" ")
-                for number, formula in enumerate(_marked_at(paper, marker["anchor"], word.lower(), line)):
-                    above = [each for each in waiting if not number or _GIVEN.fullmatch(each.text)]
-                    _take(above, paper, notes, formula)
-                    _mark(notes, formula, f"{word.lower()} {rest}".strip(), line)
+                _take(waiting, paper, notes, formula)
+                _mark(notes, formula, f"{word.lower()} {rest}".strip(), line)
                 waiting = []
         elif not _READ.fullmatch(line.text):
             waiting.append(line)
@@ -118,20 +117,6 @@ def _mark(notes: Notes, formula: PaperFormula, role: str, line: _Line) -> None:
         notes.definitions[name].append(Given(DEFINE_AT, formula.position, line.is_firm, (notes.path, line.place.line)))
     elif line.is_firm:
         raise formula.flaw or line.place.error("this defines no new name; write `given` for a hypothesis")
-
-
-def _marked_at(paper: Outline, text: str, word: str, line: _Line) -> list[PaperFormula]:
-    """As `%gs claim` does, it marks all the statements of one display, unless one of them may be something else."""
-    found = anchored(paper, text)
-    is_one_display = len({id(each.display) for each in found}) == 1 and not found[0].is_inline
-    has_one_label = sum(len(each.labels) for each in found) <= 1
-    is_plain = is_one_display and has_one_label and all(map(_is_a_plain_statement, found))
-    return found if word == "claim" and is_plain else [_formula_at(paper, text, line)]
-
-
-def _is_a_plain_statement(formula: PaperFormula) -> bool:
-    is_a_part = not formula.links or formula.guess or formula.is_consequence or formula.is_inner
-    return not (is_a_part or may_be_a_condition(formula) or is_called_a_definition(formula))
 
 
 def _formula_at(paper: Outline, text: str, line: _Line) -> PaperFormula:

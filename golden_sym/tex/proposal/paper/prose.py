@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ...reading.atoms import Row, TexAtom, compact, find, is_alone_or_called, split, unwrapped
+from ...reading.atoms import Row, TexAtom, compact, find, is_alone_or_called, split
 from ...reading.naming import spellings
 from ...vocabulary import DOTS
 from .symbols import LAW_LETTERS, USUAL_INDICES, USUAL_SPINS, WEIGHTS, is_symbol, stated_values, stem
@@ -141,10 +141,11 @@ def _values(sign: str, right: Row) -> Iterator[tuple[str, str]]:
 
 def _levels(atom: TexAtom, right: Row) -> Iterator[tuple[str, str]]:
     """A spin with more than two values."""
-    listed = compact(unwrapped(right, r"\{")).replace("+", "")
-    if atom.sub and stem(atom) in USUAL_SPINS and listed in ("-1,0,1", "1,0,-1", r"0,\pm1", r"\pm1,0"):
+    listed = compact(right[0].inside if right[0].text == r"\{" else right).replace("+", "")
+    is_an_array = bool(atom.sub or right[0].sup)
+    if is_an_array and listed in ("-1,0,1", "1,0,-1", r"0,\pm1", r"\pm1,0"):
         yield "values", "integer in -1..1"
-    elif atom.sub and stem(atom) in USUAL_SPINS and (found := _LEVELS.fullmatch(listed)):
+    elif is_an_array and stem(atom) in USUAL_SPINS and (found := _LEVELS.fullmatch(listed)):
         yield "values", f"integer in {found[1]}..{found[2]}"
 
 

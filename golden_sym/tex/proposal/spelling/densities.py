@@ -14,6 +14,7 @@ from ..paper.respelling import as_one_name, each_atom
 from ..paper.symbols import LAW_LETTERS, is_symbol, stem
 
 CELL = "cell"
+_SPACES = (*"XYZVHS",)
 
 
 def over_all_values(row: Row) -> Row:
@@ -23,9 +24,8 @@ def over_all_values(row: Row) -> Row:
 
     def plain(atom: TexAtom) -> TexAtom:
         limits = compact(atom.sub), compact(atom.sup).removeprefix("+")
-        is_whole = limits in ((r"-\infty", r"\infty"), ("R", "")) or (
-            not atom.sup and [each.font for each in atom.sub] == ["cal"] and len(regions) == 1
-        )
+        is_a_space = [each.font for each in atom.sub] == ["cal"] and limits[0] in _SPACES and len(regions) == 1
+        is_whole = limits in ((r"-\infty", r"\infty"), ("R", "")) or (is_a_space and not atom.sup)
         return atom.bare() if atom.text == r"\int" and is_whole else atom
 
     return each_atom(row, plain)

@@ -51,7 +51,10 @@ def with_terms_at_points(row: Row) -> Row:
 
 def _ends_at_a_point(term: Row) -> bool:
     bar = term[-1]
-    return find(term, [r"\mid"]) == len(term) - 1 > 1 and find(bar.sub, ["="]) == 1 and not bar.sup
+    sets_a_unit = find(bar.sub, ["="]) == 1 and bool(bar.sub[0].sub) and not bar.sup
+    # The bar after a derivative is that derivative's, and leaves the factors before it alone.
+    has_a_slope = any(atom.text in (r"\partial", r"\nabla") or is_d(atom) for atom in walk(term))
+    return find(term, [r"\mid"]) == len(term) - 1 > 1 and sets_a_unit and not has_a_slope
 
 
 def without_other_arguments(atom: TexAtom) -> TexAtom:
