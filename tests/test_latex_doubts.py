@@ -255,3 +255,10 @@ def test_an_assumption_is_no_wider_than_its_sentence_says(tmp_path, part):
         paper(tmp_path, "n: size\np: integer in 1..n\nu[n]: real", body.replace("RANGE", part))
     whole = paper(tmp_path, "n: size\nu[n]: real", body.replace("RANGE", r"i = 1, \dots, n"))
     assert outcome(only_claim(whole)) == "holds"
+
+
+@pytest.mark.parametrize(("words", "expected"), [("provided that", "unknown"), ("and likewise", "refuted")])
+def test_words_between_rows_may_make_the_next_a_condition(tmp_path, words, expected):
+    rows = rf"(a+c)^2 &= a^2 + c^2 \intertext{{{words}}} ac &= 0"
+    found = paper(tmp_path, "a, c: real", f"%gs claim\n\\begin{{align}} {rows} \\end{{align}}\n")
+    assert [outcome(claim) for claim in found.claims] == [expected] * 2

@@ -51,6 +51,13 @@ def _with_progress(items: Iterable[Item], total: int, doing: str) -> Iterator[It
             told = time.monotonic()
 
 
+def _is_news(steps: dict[tuple[int, int], FormulaOutcome], first: int, length: int) -> bool:
+    """Of a stride over sides that are still not read. One of them may end a statement, so a bare failure is none."""
+    stride = steps[first, length]
+    is_telling = stride.holds or (stride.question is not None and stride.question.has_a_repair)
+    return is_telling and not all(steps[step, 1].holds for step in range(first, first + length))
+
+
 class _Laws:
     """Each formula has a scope of its own, so the same law is asked about again and again."""
 
@@ -191,11 +198,7 @@ class FirstRun:
         """The first outcome stands for the steps that had no second look."""
         steps, draft = self.steps[position], first.draft
         is_whole = steps and all((step, 1) in steps for step in range(draft.first_claimed, len(draft.formula.links)))
-        shown = [
-            each
-            for (_, length), each in sorted(steps.items())
-            if length == 1 or each.holds or (each.question and each.question.has_a_repair)
-        ]
+        shown = [steps[step, length] for step, length in sorted(steps) if length == 1 or _is_news(steps, step, length)]
         return shown + ([] if is_whole else [first])
 
     def propose(self) -> None:

@@ -211,7 +211,8 @@ class Step:
 
 
 def _with_note(reading: AttemptedReading, put_in: Collection[PaperFormula]) -> AttemptedReading:
-    note = {"put in": Given(f"{', '.join(each.token.place for each in put_in)} put in")}
+    places = dict.fromkeys(each.token.place for each in put_in)
+    note = {"put in": Given(f"{', '.join(places)} put in")}
     borrowed = (*reading.borrowed, *(each.position for each in put_in))
     return replace(reading, statements=reading.statements | note, borrowed=borrowed)
 

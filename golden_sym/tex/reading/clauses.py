@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ..source.tokens import spelled
 from ..vocabulary import DOTS, LOOSE, PROPORTIONAL, RELATIONS, REMARK, SIGNS, TIMES
 from .atoms import BRACKETS, OPERATORS, Row, TexAtom, compact, find, split, walk
 from .cleaning import Gap, is_remark
@@ -16,6 +17,7 @@ CONDITION_WORDS = re.compile(
     r"for( all| every| each| any)?|if|when|whenever|(provided|assuming)( that)?|with|where|and", re.IGNORECASE
 )
 _WHOLE_RANGE = re.compile(r"(\\forall)?[\\\w,]+?(=|\\in)(1,(2,)?\\dots,?[NnPp]|\[[NnPp]\])")
+_OPENS_A_CONDITION = re.compile(r"\b(provided|assuming|if|when(ever)?|such|subject to|as long as)( that)?\W*$")
 _PUNCTUATION = (",", ";", ".")
 EQUATION_NUMBER = re.compile(r"\(([A-Z]?[\d.]+[a-z]?|\*+)\)")
 
@@ -65,6 +67,11 @@ def is_condition_word(atom: TexAtom) -> bool:
     return atom.text == r"\forall" or (atom.is_upright and bool(CONDITION_WORDS.fullmatch(atom.text)))
 
 
+def opens_a_condition(remark: Remark) -> bool:
+    """`\\intertext{provided that}`, which bears on the rows above it too."""
+    return bool(_OPENS_A_CONDITION.search(spelled(remark.row[0].remark)))
+
+
 def is_a_whole_range(row: Row) -> bool:
     """`i = 1, \\dots, N` and `i \\in [N]`, in the letters that usually count all units or patterns."""
     return bool(_WHOLE_RANGE.fullmatch(compact(row).replace(r"\{", "").replace(r"\}", "")))
@@ -82,7 +89,10 @@ def clauses(row: Row, environment: str, guesses: bool = False) -> list[Clause]:
         for position, piece in enumerate(_pieces(formula)):
             if not (guesses and found and _is_placed_by_guess(found, piece, position > 0)):
                 _place(found, piece, position > 0, environment.startswith("multline"))
-        between += [Remark((atom,), False) for atom in line if atom.text == REMARK and atom.label == "between"]
+        words = [Remark((atom,), False) for atom in line if atom.text == REMARK and atom.label == "between"]
+        for clause in found[:count]:
+            clause.remarks += filter(opens_a_condition, words)
+        between += words
         for clause in found[count:] or found[-1:]:
             clause.remarks += [*between, *_remarks(line, aside, is_alone=len(found) == count + 1)]
         if found:

@@ -11,7 +11,7 @@ from ...language.errors import InputError
 from ...language.names import Entry, Variable
 from ..vocabulary import RELATIONS, REMARK
 from .atoms import BRACKETS, Row, TexAtom, compact, find, shown, walk
-from .clauses import Remark, is_aside
+from .clauses import Remark, is_aside, opens_a_condition
 from .cleaning import is_remark
 from .conditions import conditions
 from .layout import layout
@@ -44,7 +44,8 @@ def assumed(reader: Reader, remark: Remark) -> list[sympy.Rel]:
         row = tuple(_flattened(remark.row))
         stated = _stated(reader, row)
         is_own_tag = place.label == "beside" and not is_remark(row[0].text if row else "")
-        if is_aside(place) or (not (stated or is_own_tag) and _HYPOTHESIS_LABEL.search(shown(row))):
+        is_named = not (stated or is_own_tag) and _HYPOTHESIS_LABEL.search(shown(row))
+        if is_aside(place) or is_named or opens_a_condition(remark):
             raise InputError("a hypothesis that is only named")
     except InputError:
         reader.doubt(place, "the remark states a condition", _EDIT)
