@@ -233,6 +233,8 @@ RAMP = r"For $x > 0$, \[ f(x) = x \] and $f(x) = 0$ otherwise."
         (r"\[ W_{ij} = u_i u_j \] for $|i - j| = 1$.", TRACE, "unknown"),
         (r"\[ W_{ij} = u_i u_j \] for $i \ne j \in \{1, \dots, n\}$.", TRACE, "unknown"),
         (r"\[ W = u u^\top \] which is symmetric, with $W_{ii} = 0$.", TRACE, "unknown"),
+        (r"\[ W_{ij} = u_i u_j. \] This is Hebb's rule. We set $W_{ii} = 0$.", TRACE, "unknown"),
+        (r"\[ W_{ij} = u_i u_j. \] Hence $W_{ii} = u_i^2$.", TRACE, "holds"),
         (r"\[ W_{ij} = u_i u_j, \qquad W_{ii} := 0 \]", TRACE, "unknown"),
         (r"\[ y_i = u_i \] except that $y_n = x$.", "y_n = u_n", "unknown"),
         (r"\[ W = u u^\top \] where $W_{ii} = u_i^2 = |u_i|^2$.", TRACE, "holds"),

@@ -33,7 +33,8 @@ class Remark(NamedTuple):
 class Clause:
     """A chain or a definition, with the labels of its rows and what follows it as conditions.
 
-    `supposed` are the hypotheses in the sentence around its display, and `beside` the other definitions in that.
+    `supposed` are the hypotheses in the sentence around its display. `beside` are formulas that may be exceptions
+    to a definition: the others of its display, and those about a diagonal in the rest of its paragraph.
     """
 
     atoms: list[TexAtom] = field(default_factory=list)

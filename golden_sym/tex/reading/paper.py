@@ -18,7 +18,7 @@ from ...language.scope import Scope, expected_verdict
 from ...language.text import to_text
 from ..source.macros import MAX_EXPANSION, Macros
 from ..source.scanning import Display, Scanner
-from ..source.sentences import speaks_of_other_cases
+from ..source.sentences import diagonals_after, speaks_of_other_cases
 from ..source.tokens import Token
 from . import physics
 from .atoms import Row
@@ -29,7 +29,7 @@ from .layout import layout
 from .naming import Names, Notation, Unread
 from .premises import refuse_a_wider_range
 from .reader import Reader
-from .side_conditions import side_conditions, supposed_around
+from .side_conditions import relations_in, side_conditions, supposed_around
 from .statements import (
     assumptions,
     doubt_antiderivatives,
@@ -186,7 +186,8 @@ def display_layout(macros: Macros, display: Display, usage: Usage, guess: Callab
         row = guess(row) if guess else row
         usage.note(row)
         found, supposed = clauses(row, display.layout, guess is not None), supposed_around(display, macros.expand_all)
-        found = [replace(each, supposed=supposed, has_other_cases=speaks_of_other_cases(display)) for each in found]
+        beside, has_others = relations_in(diagonals_after(display), macros.expand_all), speaks_of_other_cases(display)
+        found = [replace(each, supposed=supposed, beside=beside, has_other_cases=has_others) for each in found]
         return found or display.start.error("this display is empty")
     except InputError as error:
         return error if error.file else display.start.error(error.message)
@@ -241,7 +242,7 @@ def _defined(scope: Scope, notation: Notation, found: list[Clause]) -> list[Row]
     try:
         for clause in found:
             others = [tuple(each.atoms) for each in found if each is not clause]
-            rests.append(define(Names(scope, notation), replace(clause, beside=others)))
+            rests.append(define(Names(scope, notation), replace(clause, beside=[*clause.beside, *others])))
     except InputError as error:
         for name in (defined_name(clause, Names(scope, notation)) for clause in found[len(rests) :]):
             if name not in scope.names.maps[0]:

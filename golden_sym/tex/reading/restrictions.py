@@ -35,7 +35,7 @@ def within_its_range(
     has_indices = any(each.is_integer for each in parameters.values())
     unread = [row for row, found in zip(supposed, stated, strict=True) if found is None and has_indices]
     beside = (*clause.supposed, *clause.beside) if has_indices or isinstance(body, tensors.ArrayValue) else ()
-    for row in (each for each in beside if _is_an_exception(first, each)):
+    for row in {shown(each): each for each in beside if _is_an_exception(first, each)}.values():
         try:
             body = _with_exception(reader, first, row, body)
         except InputError:

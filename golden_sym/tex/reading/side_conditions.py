@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from itertools import dropwhile, takewhile
 
@@ -33,8 +33,12 @@ _NARROWING = ("+", "-", ">", "<", r"\ge", r"\le", r"\setminus", r"\backslash", "
 
 def supposed_around(display: Display, expanded: Callable[[list[Token]], list[Token]]) -> list[Row]:
     """The relations in its sentence. One inside a bracket or a script, as in `P(h = 1)`, supposes nothing."""
+    return relations_in(hypotheses_around(display), expanded)
+
+
+def relations_in(formulas: Iterable[list[Token]], expanded: Callable[[list[Token]], list[Token]]) -> list[Row]:
     rows = []
-    for tokens in hypotheses_around(display):
+    for tokens in formulas:
         with suppress(InputError):
             rows.append(layout(expanded(tokens)))
     return [each for row in rows if find(unwrapped(row), _SUPPOSING) is not None for each in _equations(row)]

@@ -23,7 +23,9 @@ _INITIAL = r"(?:by|of|[A-Z]\.)[\s~][A-Z]"
 SENTENCE_END = re.compile(
     "".join(f"(?<!{each})" for each in (*_ABBREVIATIONS, _INITIAL)) + r"\.(?:\s(?![ \t]*[a-z\d])|$)"
 )
-_BOUNDARY = re.compile(rf"{SENTENCE_END.pattern}|\n\s*\n|\\(begin|end|item|(sub)*section)\b|\\[\[\]]|\$\$")
+_PARAGRAPH_END = re.compile(r"\n\s*\n|\\(begin|end|item|(sub)*section)\b|\\[\[\]]|\$\$")
+_BOUNDARY = re.compile(f"{SENTENCE_END.pattern}|{_PARAGRAPH_END.pattern}")
+_OF_A_DIAGONAL = re.compile(r"_\{\s*(\\?\w+)\s*,?\s*\1\s*\}|diag")
 FULL_STOP = re.compile(r"\.(\s|\\[,;]|\\(label|end)\{[^{}]*\}|\\nonumber)*$")
 _GOES_ON = re.compile(r"\s*(\(?[a-z]|,|\Z)")
 _CONCLUDES = re.compile(
@@ -93,6 +95,15 @@ def _in_its_place(display: re.Match[str]) -> str:
 def hypotheses_around(display: Display) -> list[list[Token]]:
     """Any relation in the sentence may be one, whatever the words before it."""
     return [moved(tokenize(formula), display.start) for part in sentence_around(display) for formula in _supposed(part)]
+
+
+def diagonals_after(display: Display) -> list[list[Token]]:
+    """What the rest of its paragraph says of a diagonal, as in "We set $W_{ii} = 0$."."""
+    text = display.start.source.text
+    closing = _CLOSING.match(text, display.end)
+    after = _prose(text[closing.end() : closing.end() + _REACH]).lstrip() if closing else ""
+    formulas = filter(_OF_A_DIAGONAL.search, _supposed(_before(_PARAGRAPH_END.search(after), after)))
+    return [moved(tokenize(formula), display.start) for formula in formulas]
 
 
 def _supposed(prose: str) -> Iterator[str]:
