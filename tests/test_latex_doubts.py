@@ -250,13 +250,13 @@ def test_no_verdict_rests_on_a_definition_outside_its_range(tmp_path, definition
     assert outcome(only_claim(paper(tmp_path, "n: size\nm: integer in 1..n\nu[n]: real\nx: real", body))) == expected
 
 
-@pytest.mark.parametrize("part", [r"i = 1, \dots, p", r"i = 2, \dots, n", r"i \ne p"])
-def test_an_assumption_is_no_wider_than_its_sentence_says(tmp_path, part):
-    body = "For $RANGE$,\n%gs assume\n\\[ u_i = 0 \\quad \\forall i \\]\n%gs claim\n\\[ u_n = 0 \\]\n"
-    with pytest.raises(gs.InputError, match="its sentence says"):
-        paper(tmp_path, "n: size\np: integer in 1..n\nu[n]: real", body.replace("RANGE", part))
-    whole = paper(tmp_path, "n: size\nu[n]: real", body.replace("RANGE", r"i = 1, \dots, n"))
-    assert outcome(only_claim(whole)) == "holds"
+@pytest.mark.parametrize("part", [r"i = 1, \dots, p", r"i = 2, \dots, n", r"i \ne p", r"i = 1, \dots, n"])
+def test_no_proof_rests_on_an_assumption_that_is_wider_than_its_sentence(tmp_path, part):
+    body = f"For ${part}$,\n%gs assume\n\\[ u_i > 0 \\quad \\forall i. \\]\n%gs claim\n\\[ u_n > 0. \\]\n"
+    body += "%gs claim last: u[n] > 0\n%gs claim idle: u[n] + u[n] = 2*u[n]\n%gs claim false: u[n] > 1\n"
+    found = paper(tmp_path, "n: size\np: integer in 1..n\nu[n]: real", body)
+    needing = "holds" if part == r"i = 1, \dots, n" else "unknown"
+    assert [outcome(claim) for claim in found.claims] == [needing, needing, "holds", "refuted"]
 
 
 @pytest.mark.parametrize(("words", "expected"), [("provided that", "unknown"), ("and likewise", "refuted")])

@@ -18,7 +18,7 @@ from ...language.names import Array, Declared, Function, Variable
 from ...language.scope import Scope
 from ..vocabulary import LETTER_COMMANDS, NAMING_FONTS, VARIANTS, ascii_name
 from .atoms import Row, TexAtom, compact, ends_in_transpose, unwrapped
-from .choices import Reading
+from .choices import Fork, Reading
 from .layout import as_word
 from .usage import Usage
 
@@ -66,6 +66,7 @@ class Notation:
     unread: dict[Scope, list[Unread]] = field(default_factory=lambda: defaultdict(list))
     heads: dict[Definition, Head] = field(default_factory=dict)
     idle: dict[Definition, set[str]] = field(default_factory=dict)  # the parameters that each does not read
+    too_wide: dict[sympy.Basic, Fork] = field(default_factory=dict)  # assumptions that their sentences may narrow
     symbols: dict[Any, str] = field(default_factory=dict)
     disputed: set[Any] = field(default_factory=set)
     is_bold: bool = False

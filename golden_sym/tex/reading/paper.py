@@ -5,11 +5,13 @@ from __future__ import annotations
 import os
 import re
 from collections import ChainMap
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
+
+import sympy
 
 from ...language.claims import Chain, Claim, Rival, Statement
 from ...language.document import Document, extend
@@ -27,7 +29,7 @@ from .clauses import LINKS, Clause, clauses
 from .defining import define, defined_name
 from .layout import layout
 from .naming import Names, Notation, Unread
-from .premises import refuse_a_wider_range
+from .premises import narrower_range
 from .reader import Reader
 from .side_conditions import relations_in, side_conditions, supposed_around
 from .statements import (
@@ -231,7 +233,7 @@ def _assume(scope: Scope, notation: Notation, found: list[Clause]) -> None:
         choices = Choices()
         reader = Reader(Names(scope, notation), choices)
         stated = assumptions(reader, clause)
-        refuse_a_wider_range(reader, clause, stated)
+        notation.too_wide |= {each: fork for each in stated if (fork := narrower_range(reader, clause, each))}
         scope.assume(*stated)
         if doubts := [*(Rival(fork.reading, fork.edit) for fork in choices.met if fork.place), *choices.doubts]:
             raise clause.atoms[0].error(f"it may be that {doubts[0].reading}. To settle it, {doubts[0].edit}")
@@ -264,7 +266,7 @@ def _claim(names: Names, clause: Clause, row: Row, marker: Marker, choices: Choi
         refuse_if_it_may_be_a_condition(clause, written)
         narrowed = scope.section(scope.title)
         narrowed.claims = ChainMap({}, scope.claims)  # type: ignore[assignment]
-        narrowed.assumptions = tuple(choices.revised(each, names.notation.variants) for each in scope.assumptions)
+        narrowed.assumptions = _in_force(scope.assumptions, names.notation, choices)
         narrowed.assume(*side_conditions(reader, clause))
         narrowed.file = row[0].token.source.name
         expect = expected_verdict(marker.expect) if marker.expect else None
@@ -280,7 +282,13 @@ def _revised(claim: Claim, notation: Notation, choices: Choices) -> Claim:
         written = replace(written, sides=tuple(map(revise, written.sides)))
     else:
         written = replace(written, body=revise(written.body))
-    return replace(claim, written=written, written_assumptions=tuple(map(revise, claim.written_assumptions)))
+    return replace(claim, written=written, written_assumptions=_in_force(claim.written_assumptions, notation, choices))
+
+
+def _in_force(stated: Iterable[sympy.Rel], notation: Notation, choices: Choices) -> tuple[sympy.Rel, ...]:
+    """A rival does without an assumption that may be too wide, so no proof rests on that."""
+    kept = (each for each in stated if not (each in notation.too_wide and choices.departs(notation.too_wide[each])))
+    return tuple(choices.revised(each, notation.variants) for each in kept)
 
 
 def _with_rivals(found: list[Reading]) -> Claim:

@@ -17,6 +17,7 @@ from ..vocabulary import RELATIONS
 from . import tensors
 from .atoms import Row, find, outside, shown, split, walk
 from .axes import axes_of
+from .choices import Fork
 from .clauses import Clause, is_a_whole_range
 from .conditions import conditions, is_for_all
 from .naming import own_name
@@ -60,15 +61,18 @@ def stated_ranges(reader: Reader, clause: Clause, indices: Container[str]) -> di
     return found
 
 
-def refuse_a_wider_range(reader: Reader, clause: Clause, stated: Iterable[sympy.Basic]) -> None:
-    """An assumption on every i, where its sentence compares i or gives it another range."""
-    whole = [each for each in stated if isinstance(each, ForAll) and not each.conditions]
-    ends = {index.name: (low, high) for each in whole for index, low, high in each.ranges}
+def narrower_range(reader: Reader, clause: Clause, assumption: sympy.Basic) -> Fork | None:
+    """An assumption on every i may be meant for fewer, where its sentence compares i or gives it another range."""
+    if not isinstance(assumption, ForAll) or assumption.conditions:
+        return None
+    ends = {index.name: (low, high) for index, low, high in assumption.ranges}
     for row in clause.supposed:
         letters = [own_name(atom) for atom in row if atom.is_name and not atom.has_scripts and own_name(atom) in ends]
         is_compared = find(row, RELATIONS.keys() - {"="}) == 1 and row[0].is_name and not row[0].has_scripts
         if letters and (is_compared or _listed_range(reader, row) not in (None, ends[letters[0]])):
-            raise clause.atoms[0].error(f"its sentence says {shown(row)}; write that range into the display")
+            reading = f"the assumption on line {clause.atoms[0].token.line} is meant only for {shown(row)}"
+            return Fork(reading, "write that range into its display", clause.atoms[0].token, bears_on_proofs=True)
+    return None
 
 
 def _listed_range(reader: Reader, row: Row) -> Range | None:
