@@ -114,7 +114,7 @@ def test_a_slip_is_asked_about_where_only_a_bold_guess_reads_it(tmp_path):
     assert asked["suspicion"] == "slip" and carried["status"] == "follows"
 
 
-def test_a_consequence_is_proved_from_what_implies_it(tmp_path):
+def test_a_consequence_follows_from_what_implies_it(tmp_path):
     found = formulas(saved(tmp_path, r"\[ y = 0 \implies 2 y = 3 y \]"))
     assert [formula["status"] for formula in found] == ["skipped", "follows"]
 

@@ -88,12 +88,17 @@ def attempt(
                 _may_still_hold(each, formula) and not _is_restated(each, setting.definitions) for each in opaque
             )
             error_left = found.error if is_lacking else formula.flaw
-            positions = tuple(each.position for each in setting.definitions.values())
-            read = AttemptedReading(claim, error_left, setting.statements, positions, not setting.guess, setting.guess)
-            results = (
-                each for name, each in setting.definitions.items() if each not in known.definitions.get(name, ())
+            used = setting.definitions
+            results = (each for name, each in used.items() if each not in known.definitions.get(name, ()))
+            return AttemptedReading(
+                claim,
+                error_left,
+                setting.statements,
+                definitions=tuple(each.position for each in used.values()),
+                is_firm=not setting.guess,
+                guess=setting.guess,
+                borrowed=tuple(each.position for each in (*results, *premises)),
             )
-            return replace(read, borrowed=tuple(each.position for each in (*results, *premises)))
     return replace(found, error=formula.flaw or found.error)
 
 

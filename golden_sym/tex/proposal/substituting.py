@@ -198,7 +198,8 @@ def _may_confuse_states(body: Row, values: Values) -> bool:
     changed = {name: value for name, value in values.items() if compact(value) != name}
     has_a_copy = any(atom.primes and compact((atom.bare(),)) in changed for atom in walk(body))
     incoming = {compact((atom,)) for value in changed.values() for atom in walk(value)}
-    summed = {compact((atom,)) for atom in _bound(body) if atom.text in _free_letters(body)}
+    free = _free_letters(body)
+    summed = {compact((atom,)) for atom in _bound(body) if atom.text in free}
     return has_a_copy or bool(incoming & summed - changed.keys())
 
 

@@ -40,12 +40,12 @@ def hypotheses(reader: Reader, clause: Clause, undeclared: Iterable[str]) -> lis
     if not isinstance(chain, Chain):
         raise InputError("only equations and inequalities can be given")
     where = [each for row in clause.conditions for each in conditions(inner, row)]
-    stated = stated_ranges(reader, clause, indices)
+    stated = _stated_ranges(reader, clause, indices)
     ends = {index: stated.get(letter) or declared.get(letter) for letter, index in indices.items()}
     return [_at_every_index(reader, step, ends, where) for step in chain.steps]
 
 
-def stated_ranges(reader: Reader, clause: Clause, indices: Container[str]) -> dict[str, Range]:
+def _stated_ranges(reader: Reader, clause: Clause, indices: Container[str]) -> dict[str, Range]:
     """The `i = 1, \\dots, p` of its sentence. Only a bold guess takes an undeclared end for the whole length."""
     found: dict[str, Range] = {}
     for row in filter(is_a_whole_range, clause.supposed):

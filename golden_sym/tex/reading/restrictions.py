@@ -81,9 +81,9 @@ def _has_a_hidden_range(clause: Clause, parameters: Collection[str], is_range_re
 
 def _cuts_a_range(unread: Row) -> bool:
     """Not so `i \\in V` and `i = 1, \\dots, N`, which most often only name all the indices."""
-    at = find(unread, ("=", r"\in"))
     if _is_over_all_pairs(unread):
         return False
+    at = find(unread, ("=", r"\in"))
     return at is None or not all(atom.is_name or atom.text in (",", r"\forall") for atom in unread[:at])
 
 

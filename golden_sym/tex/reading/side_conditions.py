@@ -27,7 +27,7 @@ from .premises import hypotheses
 from .reader import Reader
 from .remarks import STATING, assumed
 
-_SUPPOSING = {*STATING, *LOOSE, *(f"\\{name}" for name in ("neg", "perp", "succ", "succeq", "prec", "preceq"))}
+_SUPPOSING = {*STATING, *LOOSE, *(f"\\{name}" for name in ("neg", "succ", "succeq", "prec", "preceq"))}
 _NARROWING = ("+", "-", ">", "<", r"\ge", r"\le", r"\setminus", r"\backslash", "*")
 
 

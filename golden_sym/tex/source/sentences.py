@@ -61,11 +61,16 @@ def sentence_around(display: Display) -> list[str]:
     is_cut_open = reached.count("$$") % 2
     before = _prose(reached.partition("$$")[2] if is_cut_open else reached).rstrip()
     parts = [before[max((found.end() for found in _BOUNDARY.finditer(before)), default=0) :]]
-    if (closing := _CLOSING.match(text, display.end)) and not FULL_STOP.search(display.written):
-        after = _prose(text[closing.end() : closing.end() + _REACH])
+    if not FULL_STOP.search(display.written) and (after := _prose_after(display)):
         after = after.lstrip() if _GOES_ON.match(after) else after
         parts.append(_without_conclusion(_before(_BOUNDARY.search(after), after)))
     return parts
+
+
+def _prose_after(display: Display) -> str:
+    text = display.start.source.text
+    closing = _CLOSING.match(text, display.end)
+    return _prose(text[closing.end() : closing.end() + _REACH]) if closing else ""
 
 
 def _before(found: re.Match[str] | None, text: str) -> str:
@@ -99,9 +104,7 @@ def hypotheses_around(display: Display) -> list[list[Token]]:
 
 def diagonals_after(display: Display) -> list[list[Token]]:
     """What the rest of its paragraph says of a diagonal, as in "We set $W_{ii} = 0$."."""
-    text = display.start.source.text
-    closing = _CLOSING.match(text, display.end)
-    after = _prose(text[closing.end() : closing.end() + _REACH]).lstrip() if closing else ""
+    after = _prose_after(display).lstrip()
     formulas = filter(_OF_A_DIAGONAL.search, _supposed(_before(_PARAGRAPH_END.search(after), after)))
     return [moved(tokenize(formula), display.start) for formula in formulas]
 

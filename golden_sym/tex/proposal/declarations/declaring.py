@@ -175,8 +175,10 @@ class Declarer:
         is_real = any(
             use.within in ("bottom", "positive") or use.is_bold or compact(use.atom.sup) == "2" for use in uses
         )
-        is_integrated = any(name in symbols.integrated for symbols in self.evidence.surveyed.values())
-        return self.evidence.paper.mentions(SPEAKS_OF_SPINS) and not (is_real or is_integrated)
+        return self.evidence.paper.mentions(SPEAKS_OF_SPINS) and not (is_real or self._is_integrated(name))
+
+    def _is_integrated(self, name: str) -> bool:
+        return any(name in symbols.integrated for symbols in self.evidence.surveyed.values())
 
     def _is_traced(self, name: str) -> bool:
         atoms = (atom for formula in self.evidence.surveyed for atom in walk(formula.row))
@@ -194,8 +196,7 @@ class Declarer:
         is_usual = (name in _USUALLY_POSITIVE and not self.ranks.of(name)) or name.endswith("_sq")
         is_inner = self.ranks.of(name) and not all(use.indices for use in uses)
         # A guess at its sign would cut the range of an integral.
-        is_integrated = any(name in symbols.integrated for symbols in self.evidence.surveyed.values())
-        needs_a_sign = any(use.within == "positive" for use in uses) and not (is_inner or is_integrated)
+        needs_a_sign = any(use.within == "positive" for use in uses) and not (is_inner or self._is_integrated(name))
         return "positive" if is_usual or needs_a_sign else "real"
 
 

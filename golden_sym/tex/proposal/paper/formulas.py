@@ -150,6 +150,7 @@ class Outline:
     displays: int = 0
     raised: set[str] = field(default_factory=set)
     mentioned: dict[re.Pattern[str], bool] = field(default_factory=dict)
+    affirmed: dict[re.Pattern[str], bool] = field(default_factory=dict)
     macros: Macros = field(default_factory=Macros)
     rereadings: Sequence[Rereading] = ()
     unsettled: set[str] = field(default_factory=set)
@@ -173,7 +174,9 @@ class Outline:
         return self.mentioned[pattern]
 
     def affirms(self, pattern: re.Pattern[str]) -> bool:
-        return self.mentions(pattern) and any(affirms(text, pattern) for text in self._texts)
+        if pattern not in self.affirmed:
+            self.affirmed[pattern] = any(affirms(text, pattern) for text in self._texts)
+        return self.affirmed[pattern]
 
     @property
     def _texts(self) -> list[str]:

@@ -8,10 +8,10 @@ from functools import partial
 
 from ...reading.atoms import BRACKETS, Row, TexAtom, compact, split, unwrapped, walk
 from ...reading.clauses import LINKS
-from ...reading.usage import neighbours
-from ...vocabulary import SEPARATORS, SIGNS
+from ...vocabulary import SIGNS
 from ..paper.respelling import each_atom, everywhere, rows_in, template
 from ..paper.symbols import is_symbol, summed_letters
+from .samples import arguments_of_models
 
 _LAW_OF = re.compile(r"(?:[^{}]*\\sim)?[pP]_\{?(data|model)\}?")
 _PAIRS = (("0", r"\infty"), ("+", "-"), ("clamped", "free"))  # the labels of the data and of the model
@@ -137,6 +137,4 @@ def _may_bind(mean: TexAtom, state: TexAtom) -> bool:
 
 
 def _listed(term: Row) -> set[str]:
-    """The arguments of its laws and energies."""
-    calls = (bracket for name, bracket in neighbours(term) if bracket and name.text in ("p", "P", "E", "F"))
-    return {compact(row) for each in calls for row in split(each.inside, SEPARATORS) if row and is_symbol(row[0])}
+    return {compact(row) for row in arguments_of_models(term) if row and is_symbol(row[0])}

@@ -64,8 +64,8 @@ class Habits:
         self.lines, self.flips, self.weights = MatrixLines(rows), Flips(paper), ListedWeights(sections)
         self.layered, self.only_raised = _with_numbered_layers(paper), _only_raised(paper)
         self.functions = _functions_in_functionals(rows)
-        self.site_laws = {row[0].text for row in rows if row and row[0].sub and find(row, LINKS) == 2}
-        self.site_laws |= {"q", "Q"} if paper.mentions(_NO_LAWS_OF_TWO_VALUES) else set()
+        self.no_site_laws = {row[0].text for row in rows if row and row[0].sub and find(row, LINKS) == 2}
+        self.no_site_laws |= {"q", "Q"} if paper.mentions(_NO_LAWS_OF_TWO_VALUES) else set()
         models = {atom.text for row in rows for atom in walk(row) if compact(atom.sub) in PARAMETERS}
         self.data_laws = {letter for letter in models if paper.hints.get((letter, "data"))}
         self.subsets = rival_sets(rows)

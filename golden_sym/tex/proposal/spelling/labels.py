@@ -97,13 +97,13 @@ def _is_a_variate(row: Row) -> bool:
     return len(row) == 1 and is_symbol(row[0]) and not row[0].sup
 
 
-def with_laws_of_sites(defined: Container[str], row: Row) -> Row:
+def with_laws_of_sites(others: Container[str], row: Row) -> Row:
     """`q_i(s_i)`, with no formula, is any positive law of a unit that has two values."""
     for at in reversed(range(len(row) - 1)):
         law, bracket = row[at : at + 2]
         unit = bracket.inside if bracket.text == "(" and not (bracket.has_scripts or law.sup) else ()
         is_of_a_site = len(unit) == 1 and compact(law.sub) == compact(unit[0].sub) and compact(law.sub) in (*"ijk",)
-        if is_of_a_site and law.text in ("q", "Q") and law.text not in defined and stem(unit[0]) in (*USUAL_SPINS, "h"):
+        if is_of_a_site and law.text in ("q", "Q") and law.text not in others and stem(unit[0]) in (*USUAL_SPINS, "h"):
             weight = r"e^{\mathrm{field} \mathrm{unit}}"
             blanks = {"field": (as_one_name(law, f"field_{law.text}_{stem(unit[0])}"),), "unit": unit}
             chance = template(rf"\frac{{{weight}}}{{\sum_{{\mathrm{{unit}}}} {weight}}}", law, **blanks)

@@ -52,7 +52,7 @@ class _Speller:
             labels.with_arguments_as_labels,
             vectors.with_slices_as_subscripts,
             partial(labels.with_pi_as_a_law, habits.declared),
-            partial(labels.with_laws_of_sites, habits.site_laws),
+            partial(labels.with_laws_of_sites, habits.no_site_laws),
             shorthands.with_the_law_of_a_mean,
             summed_sets.with_all_replicas,
             shorthands.with_slashed_derivatives,

@@ -49,10 +49,15 @@ def samples_in(rows: Iterable[Row]) -> Samples | None:
     return None
 
 
+def arguments_of_models(formula: Row) -> list[Row]:
+    """Those of its laws and energies."""
+    calls = (bracket for name, bracket in neighbours(formula) if bracket and name.text in ("p", "P", "E", "F"))
+    return [row for each in calls for row in split(each.inside, SEPARATORS)]
+
+
 def with_one_sample(formula: Row) -> Row:
     """The `v^{(n)}` of `P(v^{(n)})` is just a value of v, if nothing else holds its n."""
-    calls = (bracket for name, bracket in neighbours(formula) if bracket and name.text in ("p", "P", "E", "F"))
-    listed = [row[0] for each in calls for row in split(each.inside, SEPARATORS) if len(row) == 1]
+    listed = [row[0] for row in arguments_of_models(formula) if len(row) == 1]
     samples = [atom for atom in listed if atom.text in ("v", "x") and _NUMBERED.fullmatch(compact(atom.sup))]
     if len({compact((atom,)) for atom in samples}) != 1 or samples[0].sub:
         return formula

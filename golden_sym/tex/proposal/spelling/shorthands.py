@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Container
+from collections.abc import Callable, Container, Iterable
+from functools import partial
 from itertools import pairwise, takewhile
 
 from ...reading.atoms import BRACKETS, Row, TexAtom, compact, find, is_alone_or_called, split, unwrapped
@@ -144,13 +145,15 @@ def with_events(row: Row) -> Row:
 
 def with_fluctuations(row: Row) -> Row:
     """`\\delta x` and `\\Delta x` are x less its average."""
-    return each_atom(everywhere(row, _with_small_deltas), _as_fluctuation)
+    joining = partial(with_deltas_joined, lambda sign: compact((sign,)) == r"\Delta")
+    return each_atom(everywhere(row, joining), _as_fluctuation)
 
 
-def _with_small_deltas(row: Row) -> Row:
+def with_deltas_joined(is_a_delta: Callable[[TexAtom], bool], row: Iterable[TexAtom]) -> Row:
+    """A delta and the symbol after it, as one name."""
     spelled: list[TexAtom] = []
     for atom in row:
-        if spelled and compact((spelled[-1],)) == r"\Delta" and is_symbol(atom):
+        if spelled and is_a_delta(spelled[-1]) and is_symbol(atom):
             atom = as_one_name(atom.but(gap=spelled.pop().gap), "delta" + stem(atom))
         spelled.append(atom)
     return tuple(spelled)

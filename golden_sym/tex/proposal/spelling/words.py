@@ -12,8 +12,8 @@ from ...reading.usage import holds_arguments, is_operator
 from ...vocabulary import SIGNS
 from ..paper.formulas import PaperFormula
 from ..paper.respelling import as_one_name
-from ..paper.symbols import is_symbol, stem
 from .habits import Habits, italic_runs
+from .shorthands import with_deltas_joined
 
 _OTHER_CASE = {"kl": "KL", "Sign": "sign", "Sgn": "sgn"}
 _KNOWN_WORDS = re.compile(r"const(ant)?\.?|cst|KL|Prob|Pr|softmax|Bern(oulli)?|Ber|Normal|arg(max|min)|mod|or|d.", re.I)
@@ -48,12 +48,7 @@ class WordSpeller:
         """`\\delta x` is one name, and a fraction of two of them is a derivative."""
         if self.habits.has_lone_delta or "delta" in self.habits.declared:
             return row
-        spelled: list[TexAtom] = []
-        for atom in map(_as_partial, row):
-            if spelled and spelled[-1].text == r"\delta" and not spelled[-1].has_scripts and is_symbol(atom):
-                atom = as_one_name(atom.but(gap=spelled.pop().gap), "delta" + stem(atom))
-            spelled.append(atom)
-        return tuple(spelled)
+        return with_deltas_joined(lambda sign: sign.text == r"\delta" and not sign.has_scripts, map(_as_partial, row))
 
     def with_upright_letters(self, row: Row) -> Row:
         """One upright letter is a name like any other, unless it is that of a constant or an operator."""
