@@ -210,6 +210,15 @@ def test_a_place_picks_the_displays_that_are_checked(tmp_path):
     assert "does not go with --propose" in check(paper, "--at", "3", "--propose").output
 
 
+def test_what_a_chosen_display_rests_on_is_checked_too(tmp_path):
+    recalled = r"\section{Next} Recall that \[ f = a^2 + 2a + 1 \]"
+    lines = [r"\[ f = (a + 1)^2 \]", r"\[ f = a^2 + 2a + 1 \]", recalled, r"\[ f - 1 = a(a + 2) \]"]
+    for square, status in (("(a + 1)^2", "proved"), ("(a - 1)^2", "follows")):
+        paper = saved(tmp_path, "\n".join(lines).replace("(a + 1)^2", square))
+        found = json.loads(check(paper, "--json", "--at", "4").stdout)["first_runs"][0]["formulas"]
+        assert [each["status"] for each in found] == [status]
+
+
 def test_a_place_picks_among_marked_claims_too(tmp_path):
     paper = saved(tmp_path, "%gs a: real\n%gs claim\n$$ a + a = 2a $$\n%gs claim\n$$ a + a = 3a $$")
     assert [check(paper, "--at", line).exit_code for line in "35"] == [0, 1]

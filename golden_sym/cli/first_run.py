@@ -7,7 +7,7 @@ import sys
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from typing import TypeVar
@@ -25,8 +25,9 @@ from ..proof.result import Result
 from ..proof.running import check_all, in_workers
 from ..proof.time_limit import DEFAULT_TIMEOUT
 from ..report.outcomes import FormulaOutcome, trace_borrowings
-from ..tex.proposal.drafting import Drafter
+from ..tex.proposal.drafting import Draft, Drafter
 from ..tex.proposal.paper.anchors import displayed_at
+from ..tex.proposal.paper.formulas import PaperFormula
 from ..tex.proposal.proposals import beside, is_edited, proposals
 from ..tex.proposal.second_look import steps_to_look_at, strides
 from .output import write_file
@@ -94,7 +95,11 @@ class FirstRun:
         self.drafter = Drafter(path, self.notes if is_taken else None, _Laws(self.deadline))
         paper = self.drafter.paper
         self.chosen = {each for place in places for each in displayed_at(paper, place)} or {*paper.formulas}
-        self.drafts = list(_with_progress(self.drafter.read(self.chosen), len(self.drafter.drafts), "reading"))
+        self.drafter.drafts = list(_with_progress(self.drafter.read(self.chosen), len(self.drafts), "reading"))
+
+    @property
+    def drafts(self) -> list[Draft]:
+        return self.drafter.drafts
 
     @property
     def confirmed(self) -> list[Claim]:
@@ -132,23 +137,35 @@ class FirstRun:
         return [steps.get((step, 1)) for step in range(draft.first_claimed, len(draft.formula.links))]
 
     def outcomes(self) -> list[FormulaOutcome]:
+        """Those of the chosen formulas. The others that they take for true are judged too, and not shown."""
+        self.deadline = max(self.deadline, time.monotonic() + _LEAST_SECONDS)
+        judged, outcomes = set(self.chosen), self._judge(self.chosen)
+        while lenders := self._lenders(outcomes) - judged:
+            judged |= lenders
+            self.drafter.read_claims(lenders)
+            outcomes += self._judge(lenders)
+        passed_over = [draft for draft in self.drafts if draft.formula not in judged and not draft.is_a_definition]
+        trace_borrowings(outcomes, [*passed_over, *(draft for draft in self.drafts if draft.claim and draft.is_firm)])
+        return [outcome for outcome in outcomes if outcome.draft.formula in self.chosen]
+
+    def _lenders(self, outcomes: Iterable[FormulaOutcome]) -> set[PaperFormula]:
+        borrowed = {position for outcome in outcomes if outcome.holds for position in outcome.draft.borrowed}
+        return {draft.formula for draft in self.drafts if draft.formula.position in borrowed}
+
+    def _judge(self, formulas: Container[PaperFormula]) -> list[FormulaOutcome]:
         found = {
             position: FormulaOutcome(draft)
             for position, draft in enumerate(self.drafts)
-            if draft.formula in self.chosen and not draft.is_firm and not (draft.role.is_firm and draft.reason)
+            if draft.formula in formulas and not draft.is_firm and not (draft.role.is_firm and draft.reason)
         }
         pending = [(outcome, outcome.draft.claim) for outcome in found.values() if outcome.draft.claim]
         pending.sort(key=lambda each: not each[0].draft.role.is_firm)
         seconds = self.timeout or max(SECONDS_EACH, min(DEFAULT_TIMEOUT, SECONDS_IN_ALL / (len(pending) or 1)))
-        self.deadline = max(self.deadline, time.monotonic() + _LEAST_SECONDS)
         self._check(pending, seconds)
         marked = {position: first for position, first in found.items() if first.draft.role.is_firm}
         self._look_again(marked, found)
         self._look_again({position: first for position, first in found.items() if position not in marked}, found)
-        outcomes = [each for position, first in found.items() for each in self._by_steps(position, first)]
-        passed_over = [draft for draft in self.drafts if draft.formula not in self.chosen and not draft.is_a_definition]
-        trace_borrowings(outcomes, [*passed_over, *(draft for draft in self.drafts if draft.claim and draft.is_firm)])
-        return outcomes
+        return [each for position, first in found.items() for each in self._by_steps(position, first)]
 
     def _check(self, pending: list[tuple[FormulaOutcome, Claim]], seconds: float) -> None:
         for outcome, claim in pending:

@@ -30,7 +30,9 @@ def _conditions(node: sympy.Basic) -> Iterator[sympy.Basic]:
             yield _for_all(inner, node)
         elif not (isinstance(node, nodes.OverVector) and node.array in inner.free_symbols):
             yield inner
-    if isinstance(node, sympy.log):
+    if isinstance(node, nodes.Ranged):
+        yield from _as_long_as_counted(node)
+    elif isinstance(node, sympy.log):
         yield nodes.compare(node.args[0], ">", 0)
     elif isinstance(node, Entry):
         yield from _long_enough(node)
@@ -47,6 +49,15 @@ def _long_enough(entry: Entry) -> Iterator[sympy.Basic]:
     for index, (first, last) in zip(entry.indices, entry.array.declaration.axes, strict=True):
         if index not in (first, last) and not (index.is_Symbol or index.has(sympy.Dummy)):
             yield from (nodes.compare(index, ">=", first), nodes.compare(index, "<=", last))
+
+
+def _as_long_as_counted(binder: nodes.Ranged) -> Iterator[sympy.Basic]:
+    """A sum up to 2 is meant where there are two entries."""
+    ends = {index: high for index, _, high in binder.ranges if high.is_Integer}
+    for entry in sorted(binder.body.atoms(Entry), key=str):
+        for index, (_, last) in zip(entry.indices, entry.array.declaration.axes, strict=True):
+            if index in ends:
+                yield nodes.compare(ends[index], "<=", last)
 
 
 def _for_all(condition: sympy.Basic, binder: nodes.Ranged) -> ForAll:

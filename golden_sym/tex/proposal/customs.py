@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Container, Iterator, Mapping
 
-from ..reading.atoms import Row, TexAtom, compact, joined, split
+from ..reading.atoms import Row, TexAtom, compact, joined, split, walk
 from ..reading.clauses import Clause
 from ..reading.layout import layout
 from ..source.scanning import Display
@@ -25,6 +25,8 @@ ALWAYS_MEANT = ("Z", *_ENERGIES)  # a definition that holds one of these needs t
 STATES = ("s", "S", "sigma", "v", "h", "x")
 _NORMAL = re.compile(r"gauss|\bnormal\b", re.IGNORECASE)
 _STEP = re.compile(r"heaviside|(step|theta)[ -]function|unit step", re.IGNORECASE)
+_FREE_ENERGY = re.compile(r"free[ -]energy", re.IGNORECASE)
+_OF_ANOTHER_ENERGY = ("0", "MF", "mf")
 _NAMED_ANEW = re.compile(r"\b(sig|lse)\}?\s*(:?=|\\equiv)")
 _FUNCTIONS = {
     "sigma": r"\sigma(u) = \frac{1}{1 + e^{-u}}",
@@ -36,6 +38,13 @@ _FUNCTIONS = {
     "theta": r"\theta(u) = \frac{1 + \mathrm{sgn}(u)}{2}",
     "Phi": r"\Phi(u) = \frac{1 + \mathrm{erf}(u/\sqrt2)}{2}",
 }
+
+
+def is_worked_out(equation: PaperFormula) -> bool:
+    """Whether it gives Z without the energy, or F without Z, and so says more than their custom does."""
+    head, *rest = equation.row
+    source = {"Z": "HE", "F": "Z"}.get(head.text)
+    return source is not None and not any(atom.text in source for atom in walk(tuple(rest)))
 
 
 class Customs:
@@ -55,7 +64,7 @@ class Customs:
 
     @property
     def _normal(self) -> list[TexAtom]:
-        """The letters that the prose calls standard normal."""
+        """The letters that the prose calls normal."""
         uses = (use for use in self.uses if not (use.indices or use.is_bold or use.bracket))
         told = {use.name: use.atom for use in uses if self.known.paper.told(use.name, "law", self.near) == "normal"}
         return [atom.but(sup=()) for atom in told.values()]
@@ -69,33 +78,42 @@ class Customs:
             if own and is_called and self._may_be_customary(name):
                 yield name
         yield from dict.fromkeys(use.name for use in uses if self._may_be_boltzmanns(use))
-        if any(use.name == "Z" and not use.bracket for use in uses) and not self._normal:
+        if any(use.name == "F" and self._may_be_the_free_energy(use) for use in uses):
+            yield "F"
+        if any(use.name == "Z" and not use.bracket for use in self.uses) and not self._normal:
             yield "Z"
         if {"beta", "T"} <= self.letters:
             yield (
                 "beta" if any("T" in (*symbols.moving, *symbols.tending) for symbols in self.surveyed.values()) else "T"
             )
 
-    def of_the_trial_energy(self) -> Iterator[str]:
+    def of_other_energies(self) -> Iterator[str]:
         """`F_0` brings in `Z_0`."""
-        for names in (("F0", "P0", "p0"), ("Z0",)):
-            yield from (name for name in names if name in self.letters)
+        for letters in ("FPp", "Z"):
+            yield from (name for name, atom in self._with_a_label.items() if atom.text in letters)
 
-    def _like_the_true_one(self, name: str) -> Row | None:
+    @property
+    def _with_a_label(self) -> dict[str, TexAtom]:
+        uses = (use for use in self.uses if use.atom.text in "FPpZ" and not use.indices)
+        return {use.name: use.atom for use in uses if compact(use.atom.sub) in _OF_ANOTHER_ENERGY}
+
+    def _may_be_the_free_energy(self, use: Occurrence) -> bool:
+        is_plain = not (use.bracket or use.indices or use.is_bold)
+        return is_plain and self.known.paper.mentions(_FREE_ENERGY)
+
+    def _like_the_true_one(self, plain: str, label: Row) -> Row | None:
         """What has the subscript 0 is made from `H_0` as its namesake is from H."""
-        plain = name.removesuffix("0").removesuffix("_")
         defined = self.known.definition(plain, self.near, looks_ahead=False) if plain != AVERAGE else None
-        row = defined.first_step.row if defined else self._row(plain)
-        zero = (TexAtom("0", self.near.token),)
+        row = defined.first_step.row if defined and not is_worked_out(defined) else self._row(plain)
 
         def labelled(atom: TexAtom) -> TexAtom:
             is_made_from_it = atom.text in (*"HEZFPp", r"\langle") and not atom.sub
-            return atom.but(sub=zero) if is_made_from_it else atom
+            return atom.but(sub=label) if is_made_from_it else atom
 
-        has_a_trial = any(
-            f"{energy}0" in self.letters or self.known.definition(f"{energy}0", self.near) for energy in _ENERGIES
-        )
-        return each_atom(row, labelled) if row and has_a_trial else None
+        sources = (*_ENERGIES, *"Z" * (plain == "F"))
+        names = [f"{source}{bar}{compact(label)}" for source in sources for bar in ("", "_")]
+        has_a_source = any(name in self.letters or self.known.definition(name, self.near) for name in names)
+        return each_atom(row, labelled) if row and has_a_source else None
 
     def _may_be_customary(self, function: str) -> bool:
         paper = self.known.paper
@@ -151,14 +169,20 @@ class Customs:
     def _row(self, name: str) -> Row | None:
         if name in _FUNCTIONS:
             return self._laid_out(_FUNCTIONS[name])
-        if name.endswith("0"):
-            return self._like_the_true_one(name)
+        if name == f"{AVERAGE}_0":
+            return self._like_the_true_one(AVERAGE, (TexAtom("0", self.near.token),))
+        if atom := self._with_a_label.get(name):
+            return self._like_the_true_one(atom.text, atom.sub)
+        if name == "F":
+            is_by_beta = "beta" in self.letters or "T" not in self.letters
+            return self._laid_out(r"F = -\frac{\ln Z}{\beta}" if is_by_beta else rf"F = -{self._boltzmann} T \ln Z")
         if name in ("beta", "T"):
             own, other = (r"\beta", "T") if name == "beta" else ("T", r"\beta")
             return self._laid_out(rf"{own} = \frac{{1}}{{{self._boltzmann} {other}}}")
         if name.startswith(AVERAGE) and (normal := self._normal):
             return self._labelled(self._over_normal(normal), name)
-        is_of_patterns = name == f"{AVERAGE}_{DISORDER}" or (name == AVERAGE and self.letters.isdisjoint(STATES))
+        is_of_patterns = name in (f"{AVERAGE}_{DISORDER}", f"{AVERAGE}_xi")
+        is_of_patterns |= name == AVERAGE and self.letters.isdisjoint(STATES)
         if is_of_patterns and "xi" in self.letters and "J" not in self.letters:
             mean = r"\frac{\sum_{\boldsymbol\xi} \mathrm{formula}}{\sum_{\boldsymbol\xi} 1}"
             return self._labelled(self._laid_out(rf"\langle \mathrm{{formula}} \rangle = {mean}"), name)
@@ -184,7 +208,12 @@ class Customs:
         if normal[1:] or any(self.known.paper.told(name, "random", self.near, only_here=True) for name in others):
             return None
         letter = compact((normal[0],))
-        density = rf"\int_{{-\infty}}^\infty d{letter} \frac{{e^{{-{letter}^2/2}}}}{{\sqrt{{2\pi}}}}"
+        mean, _, variance = (self.known.paper.told(stem(normal[0]), "moments", self.near) or "0;1").partition(";")
+        weight = rf"\frac{{e^{{-{letter}^2/2}}}}{{\sqrt{{2\pi}}}}"
+        if (mean, variance) != ("0", "1"):
+            exponent = rf"-\frac{{({letter} - ({mean}))^2}}{{2 ({variance})}}"
+            weight = rf"\frac{{e^{{{exponent}}}}}{{\sqrt{{2\pi \cdot ({variance})}}}}"
+        density = rf"\int_{{-\infty}}^\infty d{letter} {weight}"
         return self._laid_out(rf"\langle \mathrm{{formula}} \rangle = {density} \mathrm{{formula}}")
 
     @property

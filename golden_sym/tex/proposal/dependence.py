@@ -7,6 +7,7 @@ from functools import partial
 
 from ..reading.atoms import BRACKETS, TexAtom, walk
 from ..reading.derivatives import is_d, is_leibniz
+from ..reading.usage import holds_arguments
 from ..vocabulary import AVERAGE
 from .averaging import AnyLaw, RandomNames
 from .customs import ALWAYS_MEANT, THERMAL
@@ -73,14 +74,17 @@ class Dependence:
         return reads
 
     def _add_unwritten(self, reads: dict[str, set[str]]) -> None:
-        surveys, moving = [*self.found.surveyed.values()], self.found.moving
-        called = [use for use in self.found.uses if use.bracket]
+        surveys, moving, near = [*self.found.surveyed.values()], self.found.moving, self.found.formula
+        stands_alone = self.found.known.paper.usage.stands_alone
+        bracketed = ((use, use.bracket) for use in self.found.uses if use.bracket)
+        called = [use for use, bracket in bracketed if holds_arguments(bracket) or not stands_alone(use.atom)]
         hidden = hidden_variables(surveys)
         for use in called:
             if use.atom.text in LAW_LETTERS and use.atom.accent:
                 reads[use.name].update(self.found.for_all_weights)
             reads[use.name].update(hidden, self.found.for_all_weights if use.atom.text in ("E", "H") else ())
-        for name in {each for symbols in surveys for each in symbols.differentiated} - {use.name for use in called}:
+        varying = {use.name for use in self.found.uses if self.found.known.paper.told(use.name, "varies", near, True)}
+        for name in varying.union(*(symbols.differentiated for symbols in surveys)) - {use.name for use in called}:
             reads[name].update(moving)
 
     def _add(self, name: str, inputs: list[str]) -> None:

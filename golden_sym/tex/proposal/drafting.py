@@ -19,7 +19,7 @@ from .paper.knowledge import Knowledge
 from .paper.notes import FormulaRole, of_comments
 from .paper.notes_file import read_notes, rereadings_in
 from .paper.outlining import outline
-from .paper.respelling import may_be_thermal, normalised, normaliser, solved, thermal_average
+from .paper.respelling import may_be_thermal, normalised, normaliser, solved, thermal_average, total_weight
 from .paper.sorting import (
     arguments,
     claim_marker,
@@ -68,6 +68,7 @@ class Drafter:
         self.confirmed = _read_as_written(Knowledge(self.paper, notes, notation))
         respell(self.paper, notes.confirmed)
         self.known = Knowledge(self.paper, notes, notation)
+        self.normalised: set[PaperFormula] = set()
         sorted_out = (self._sorted(formula) for formula in self.paper.formulas)
         self.drafts = [each for each in sorted_out if not each.formula.is_inline or each.role.text != "skip"]
 
@@ -131,7 +132,7 @@ class Drafter:
                 formula.take(definition.row)
 
     def _normalise(self, formula: PaperFormula) -> None:
-        """`p(x) \\propto f` defines p, unless the section has done that, or f is made of laws."""
+        """`p(x) \\propto f` defines p, unless the section has done that for these variables, or f is made of laws."""
         row = formula.row
         is_of_a_law = len(row) > 3 and row[0].text in LAW_LETTERS and row[2].text == PROPORTIONAL
         if not is_of_a_law or len(formula.links) > 1 or formula in self.known.notes.roles:
@@ -139,13 +140,10 @@ class Drafter:
         earlier = self.known.definition(next(iter(spellings(row[0])), ""), formula, looks_ahead=False)
         has_laws = any(name.text in LAW_LETTERS and bracket for name, bracket in neighbours(row[3:]))
         variables = split(split(row[1].inside, SEPARATORS[1:])[0], [","]) if row[1].text == "(" else []
-        if (
-            variables
-            and all(len(each) == 1 for each in variables)
-            and not has_laws
-            and not (earlier and earlier.section == formula.section)
-        ):
+        is_known = earlier and earlier.section == formula.section and _law_letters(formula) <= _law_letters(earlier)
+        if variables and all(len(each) == 1 for each in variables) and not (has_laws or is_known):
             formula.take(normalised(row, [(atom, self.known.is_state(stem(atom), formula)) for (atom,) in variables]))
+            self.normalised.add(formula)
 
     def _starts_at_second_side(self, formula: PaperFormula, name: str | None, reason: str) -> bool:
         is_new = not name and only_names_the_chain(formula) and not self._is_defined(formula)
@@ -190,6 +188,8 @@ class Drafter:
             self.known.restatements[formula] = [formula.ends()]
         if name[0] in LAW_LETTERS and (row := normaliser(formula.row)) and self._lacks_its_normaliser(formula):
             self._define(next(iter(spellings(row[0])), "Z"), formula.guessed_as(row))
+        if formula in self.normalised:
+            self.known.normalisers.append(formula.guessed_as(total_weight(formula.row)))
         if name == "Z" and (average := thermal_average(formula.row)) and self._averages_are_thermal(formula):
             self.known.definitions.setdefault(AVERAGE, []).append(formula.respelled(lambda _: average))
 
@@ -231,7 +231,9 @@ class Drafter:
         if is_called_a_definition(formula):
             return False
         if formula.row[0].text in LAW_LETTERS and arguments(earlier):
-            old, new = ({stem(row[0]) for row in arguments(each)} for each in (earlier, formula))
+            old, new = _law_letters(earlier), _law_letters(formula)
+            if not new and formula.row[0].sub and not earlier.row[0].sub:
+                return False
             if new < old or (new == old and find(formula.row[1].inside, [r"\mid"]) and is_here):
                 return True
         if len(arguments(earlier)) != len(arguments(formula)) and arguments(formula):
@@ -250,6 +252,7 @@ class Drafter:
             for name in {use.name for use in symbols.after_the_head} - {
                 *symbols.free,
                 *symbols.sizes,
+                *symbols.integrated,
                 "e",
                 "pi",
                 "N",
@@ -271,6 +274,12 @@ class Drafter:
                 self.drafts[position] = replace(draft, **vars(self._read(draft)))
             yield self.drafts[position]
 
+    def read_claims(self, formulas: Container[PaperFormula]) -> None:
+        """Fill in more drafts, once the definitions have been read."""
+        for position, draft in enumerate(self.drafts):
+            if draft.formula in formulas and draft.role.text.startswith("claim"):
+                self.drafts[position] = replace(draft, **vars(self._read(draft)))
+
     def _read(self, draft: Draft) -> AttemptedReading:
         formula, known = draft.formula, self.known
         if formula.clause is None or (formula.flaw and draft.role.is_firm):
@@ -284,6 +293,10 @@ class Drafter:
         if is_spoilt and (len(formula.links) == 1 or attempt(known, formula.first_step, draft.role).error):
             known.unread.add(formula)
         return found
+
+
+def _law_letters(law: PaperFormula) -> set[str]:
+    return {stem(row[0]) for row in arguments(law) if row and row[0].is_name}
 
 
 def _last_side(formula: PaperFormula) -> str:

@@ -21,7 +21,17 @@ from .paper.notes import DEFINE_AT, Given
 from .paper.prose import SPEAKS_OF_HIDDEN_UNITS
 from .paper.respelling import everywhere
 from .paper.sorting import arguments
-from .paper.symbols import LAW_LETTERS, PARAMETERS, WEIGHTS, Occurrence, Symbols, hidden_variables, is_symbol, stem
+from .paper.symbols import (
+    LAW_LETTERS,
+    PARAMETERS,
+    USUAL_INDICES,
+    WEIGHTS,
+    Occurrence,
+    Symbols,
+    hidden_variables,
+    is_symbol,
+    stem,
+)
 from .spelling.data_laws import under_any_data_law
 
 MAX_DEFINITIONS = 30
@@ -206,15 +216,23 @@ class Gathering:
             found = self._definition_for(name, user)
             if found is None or found.position == self.formula.position:
                 continue
-            if use and use.atom.text in LAW_LETTERS and not self.known.is_firm(found):
-                found = self._law_for(use, name, found)
-            if found is None or (use and not (self.known.is_firm(found) or self._may_mean(use, name, found))):
+            if use and not self.known.is_firm(found) and not (found := self._fitting(use, name, found)):
                 continue
             if not self._is_dropped(name, found):
                 self.use_definition(name, found)
                 return
             self.dropped[name] = found
         self._find_given(names, user)
+
+    def _fitting(self, use: Occurrence, name: str, latest: PaperFormula) -> PaperFormula | None:
+        """`p_j = ...` does not end the definition of `p(v, h)`, and the same holds the other way."""
+        is_called = bool(use.bracket and not use.indices)
+        if bool(arguments(latest)) != is_called and (is_called or use.indices) and _is_an_entry(latest) == is_called:
+            earlier = (each for each in self.known.definitions.get(name, []) if each.position < latest.position)
+            alike = [each for each in earlier if _is_an_entry(each) != is_called and bool(arguments(each)) == is_called]
+            latest = alike[-1] if alike and alike[-1].section == self.formula.section else latest
+        found = self._law_for(use, name, latest) if use.atom.text in LAW_LETTERS else latest
+        return found if found and self._may_mean(use, name, found) else None
 
     def _law_for(self, use: Occurrence, name: str, latest: PaperFormula) -> PaperFormula | None:
         """One letter serves for many laws. That of `p(a | b)` says nothing where a does not stand."""
@@ -262,6 +280,8 @@ class Gathering:
             found = next(
                 (each for each in self.known.definitions.get(name, []) if each.position == user.position), found
             )
+        if name == "Z" and self.is_bold and not (declared and declared.is_firm) and user is self.formula:
+            found = self.known.normaliser(self.formula) or found
         if found is None and not (declared and declared.is_firm):
             found = self.known.definition(name, user, lapses=not self.is_bold)
         if found is None and self.is_bold and not declared:
@@ -361,6 +381,10 @@ def _fits(use: Occurrence, definition: PaperFormula) -> bool:
     if arguments(definition) and (use.indices or use.is_bold or is_small) and not use.bracket:
         return False
     return bool(head.sub or head.sup or head.font == "bold") or not (use.indices or use.is_bold)
+
+
+def _is_an_entry(definition: PaperFormula) -> bool:
+    return any(stem(atom) in USUAL_INDICES for atom in definition.row[0].sub if is_symbol(atom))
 
 
 def _is_a_uniform_law(definition: PaperFormula) -> bool:

@@ -31,7 +31,7 @@ def equations_for(known: Knowledge, formula: PaperFormula) -> list[list[PaperFor
     usable = [
         each
         for each in known.equations_near(formula)
-        if each.position in defining or not each.is_inline or each.row[1].text in BRACKETS
+        if each.position in defining or not each.is_inline or find(each.row[1:2], BRACKETS) is not None
         if each.sentence == formula.sentence or known.is_firm(each) or not _gives_a_value(each)
         if not _is_restricted(each)
     ]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
-from ..reading.atoms import Row
+from ..reading.atoms import Row, walk
 from ..source.tokens import Token
 from .declarations.evidence import Bolder
 from .dependence import Dependence
@@ -13,7 +13,7 @@ from .gathering import Gathering
 from .layers import layers_in
 from .paper.formulas import PaperFormula
 from .paper.respelling import kept_apart, samples_apart, timed_variates, with_variates
-from .paper.symbols import LAW_LETTERS, Occurrence, stem
+from .paper.symbols import LAW_LETTERS, PARAMETERS, Occurrence, stem
 from .spelling.counted import OF_A_SIZE
 from .spelling.densities import countable, over_all_values, with_cells
 from .spelling.parameters import fixed_parameters, idle_parameters, with_own_parameters, without_parameters
@@ -94,6 +94,8 @@ def _changes(found: Gathering, parameters: set[str]) -> list[Callable[[Row], Row
         parameters = parameters | fixed_parameters(found.rows, found.moving, set(filter(found.is_missing, LAW_LETTERS)))
     if parameters:
         changes.append(partial(without_parameters, letters=parameters, of_laws=True))
+    if found.is_bold and (recalled := _recalled_parameters(found)):
+        changes.append(partial(without_parameters, letters=recalled))
     has_densities = integrated and any(use.atom.text in LAW_LETTERS and use.bracket for use in open_uses)
     if found.is_bold and lacks_laws and has_densities:
         changes.append(lambda row: with_cells(over_all_values(row), integrated))
@@ -108,6 +110,15 @@ def _changes(found: Gathering, parameters: set[str]) -> list[Callable[[Row], Row
     if lacks_laws and (timed := timed_variates(found.rows, is_apart) - found.confirmed):
         changes.append(partial(with_variates, letters=timed))
     return changes
+
+
+def _recalled_parameters(found: Gathering) -> set[str]:
+    """The theta of `p(v | \\theta)`, where p is defined without it and has no other."""
+    laws = [found.definitions[letter] for letter in LAW_LETTERS if letter in found.definitions]
+    calls = (use for use in found.uses if use.atom.text in LAW_LETTERS)
+    written = {row[0].text for use in calls for row in use.arguments[1:] if row and row[0].text in PARAMETERS}
+    is_of_one = len(written) == len(laws) == 1 and written.isdisjoint(atom.text for atom in walk(laws[0].row))
+    return written if is_of_one else set()
 
 
 def _namesakes(uses: list[Occurrence]) -> dict[Token, str]:

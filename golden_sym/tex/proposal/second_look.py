@@ -25,7 +25,7 @@ from .paper.knowledge import Knowledge
 from .paper.notes import FormulaRole, Given
 from .paper.prose import SPEAKS_OF_SYMMETRY
 from .paper.sorting import MAY_FOLLOW, claim_marker, is_called_a_definition, name_defined
-from .paper.symbols import is_transposed
+from .paper.symbols import is_transposed, sums_over_pairs
 from .premises import distinct_sites, equations_for, premises_for
 from .rates import by_the_chain_rule, inverses, motions
 from .spelling.data_laws import sample_sets
@@ -149,7 +149,9 @@ class Step:
         yield from self._in_time()
         if self._has_samples():
             yield self._bold(Bolder.ANY_DATA)
-        if self.known.paper.mentions(SPEAKS_OF_SYMMETRY):
+        if self.known.paper.mentions(SPEAKS_OF_SYMMETRY) or any(
+            sums_over_pairs(each.row) for each in self._definitions
+        ):
             yield self._bold(Bolder.STRUCTURED)
         if self.likeliest.definitions or self.likeliest.error:
             yield self.without_definitions

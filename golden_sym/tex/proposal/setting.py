@@ -79,6 +79,8 @@ class Surroundings:
             return ""
         if not materials.confirmed.issuperset(LAYERS) and inference.lengths.ties_two_layers():
             return "both layers have as many units: is a range or an index swapped?"
+        if inference.lengths.ties_patterns_to_units():
+            return "there are as many patterns as units: is a range or an index swapped?"
         given = {use.name for each in materials.premises for use in self.surveyed[each].uses} - {"delta", "I"}
         matrices = [name for name in given - materials.confirmed if inference.ranks.of(name) == 2]
         return "its matrices are square: are they?" if matrices[1:] and Bolder.ONE_SIZE in materials.bolder else ""
@@ -160,7 +162,7 @@ class Surroundings:
         local = {stem(atom) for atom in walk(formula.row[0].sub + formula.row[0].sup) if atom.is_name} if own else set()
         local &= evidence.free
         is_called = own not in LAW_LETTERS and all(use.bracket for use in evidence.uses.get(own or "", []))
-        as_arrays = {use.name for use in symbols.uses if use.indices or use.is_bold or use.after}
+        as_arrays = {use.name for use in symbols.uses if use.is_of_an_array or use.after}
         parameters = self.materials.parameters(formula)
         local |= {name for name in parameters if (ranks.of(name) or is_called) and name not in as_arrays}
         if formula.row[0].text == r"\langle" and own:

@@ -17,6 +17,7 @@ from ..reading.indexing import juxtaposed
 from ..reading.usage import holds_arguments, is_needless, is_operator, neighbours
 from ..vocabulary import SEPARATORS
 from .paper.formulas import PaperFormula
+from .paper.respelling import each_atom, with_both_listed
 from .paper.symbols import LAW_LETTERS, is_symbol, summed_letters
 
 _MOST_ATOMS = 600
@@ -90,7 +91,7 @@ class Substitution:
                 continue
             if _may_confuse_states(general, given):
                 continue
-            body = _filled(_without_clashes(general, given), given)
+            body = _filled(_without_clashes(each_atom(general, with_both_listed), given), given)
             power = bracket.sup if bracket and is_called and bracket.sup else () if rule.name.sup else atom.sup
             self.used[rule.source] = None
             self.atoms += len(body)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import chain
 
-from .customs import ALWAYS_MEANT, Customs
+from .customs import ALWAYS_MEANT, Customs, is_worked_out
 from .declarations.evidence import Bolder
 from .declarations.random_variables import families, holds_for_any_values
 from .gathering import Gathering
@@ -17,7 +17,7 @@ def supply_customs(found: Gathering) -> set[str]:
     customs = LearningCustoms(found.known, found.formula, found.surveyed)
     parameters = _define_families(found, customs)
     averages = [] if Bolder.ANY_AVERAGE in found.bolder else found.missing_averages()
-    for name in chain(customs.likelihoods(), averages, customs.names(), customs.of_the_trial_energy()):
+    for name in chain(customs.likelihoods(), averages, customs.names(), customs.of_other_energies()):
         if _may_follow_custom(found, name) and (definition := customs.definition(name, found.definitions)):
             found.use_definition(name, definition)
     _define_losses(found, customs)
@@ -31,7 +31,8 @@ def _may_follow_custom(found: Gathering, name: str) -> bool:
     if own and not is_unread:
         return False
     is_any_law = name[0] in LAW_LETTERS and Bolder.NO_DEFINITIONS in found.bolder
-    is_to_be_shown = Bolder.AS_A_RESULT in found.bolder and name in found.formula.left_letters
+    is_the_result = Bolder.AS_A_RESULT in found.bolder and name in found.formula.left_letters
+    is_to_be_shown = is_the_result and not is_worked_out(found.known.paper.at(found.formula.position).first_step)
     return found.is_missing(name) and not (is_any_law or is_to_be_shown)
 
 

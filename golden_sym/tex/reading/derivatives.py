@@ -71,7 +71,10 @@ def _subscripted(reader: Reader, cursor: Cursor, sign: TexAtom) -> Value:
     order = reader.scalar(sign.sup, sign) if sign.sup else sympy.S.One
     start = cursor.position
     body = _operand(reader, cursor, sign)
-    targets = [(reader.value(sign.sub, sign), order)]
+    letters = tuple(atom for atom in sign.sub if atom.text != ",")
+    is_mixed = sign.text == r"\partial" and not sign.sup and all(atom.is_name for atom in letters)
+    rows = [(atom,) for atom in letters] if is_mixed else [sign.sub]
+    targets = [(reader.value(row, sign), order) for row in rows]
     return _of_row(reader, cursor.row[start : cursor.position], body, targets, sign)
 
 

@@ -16,6 +16,7 @@ from .ranks import Ranks
 
 _USUALLY_POSITIVE = {"beta", "T", "k_B", "kB", "tau", "Z"}
 _ONE_SITE = re.compile(r"s_?[1-9]")
+_ONE_ENTRY = re.compile(r"(s|S|sigma)_?([1-9]|N|Np1)")
 _USUALLY_SPINS = {*USUAL_SPINS, "tau"}
 _USUALLY_ENERGIES = {"E", "H", "Hcal", "Ecal", "V", "U", "L"}
 
@@ -81,6 +82,8 @@ class Declarer:
             return not self.ranks.of(name)
         if name == "delta":
             return any((len(use.indices) == 2 and not use.atom.sup) or use.bracket for use in uses)
+        if name in ("O", "Ocal") and any(map(self._is_of_states, uses)):
+            return False
         is_known = name in ("Ncal", "H", "I", "D_KL", "DKL") or any(use.atom.text in WELL_KNOWN for use in uses)
         is_called = any(self.evidence.is_applied(use) and not use.indices for use in uses)
         if name in ("E", "H") and any(self._is_of_states(use) for use in uses):
@@ -120,10 +123,10 @@ class Declarer:
         return self._function_of_a_number(name, head, uses)
 
     def _function_of_one_name(self, head: str, lists: list[list[Row]]) -> str | None:
-        """A bare f is f(x), if x is the only argument that it ever has."""
+        """A bare f is f(x), if it never has other arguments."""
         names = self._named_arguments(lists[0], has_more=True)
-        is_only = len({compact(row) for rows in lists for row in rows}) == 1
-        return f"{head}: function of {names[0]}" if names and is_only else None
+        is_only = len({tuple(map(compact, rows)) for rows in lists}) == 1
+        return f"{head}: function of {', '.join(names)}" if names and is_only else None
 
     def _named_arguments(self, arguments: list[Row], has_more: bool) -> list[str]:
         """The names in the bracket, if they are all plain and declared, and are several or one array."""
@@ -167,6 +170,12 @@ class Declarer:
         is_discrete = told in ("bit", "spin") or told.startswith("integer")
         if (is_summed or self._is_traced(name) or (is_variate and is_state)) and not is_discrete:
             return "spin" if name in _USUALLY_SPINS else "bit"
+        if (
+            not told
+            and (site := _ONE_ENTRY.fullmatch(name))
+            and self.evidence.told(site[1], "values") in ("bit", "spin")
+        ):
+            return self.evidence.told(site[1], "values")
         is_a_site = (self.ranks.of(name) and name in USUAL_SPINS) or _ONE_SITE.fullmatch(name)
         if not told and is_a_site and self._is_said_to_be_a_spin(name):
             return "spin"
@@ -196,6 +205,7 @@ class Declarer:
         if signs and (signs != {"+"} or name == "m"):
             return "real in (-1, 1)" if "+" in signs else "real in (0, 1)"
         is_usual = (name in _USUALLY_POSITIVE and not self.ranks.of(name)) or name.endswith("_sq")
+        is_usual |= name == "k" and any(use.after in uses for use in self.evidence.uses.get("T", []))
         is_inner = self.ranks.of(name) and not all(use.indices for use in uses)
         # A guess at its sign would cut the range of an integral.
         needs_a_sign = any(use.within == "positive" for use in uses) and not (is_inner or self._is_integrated(name))

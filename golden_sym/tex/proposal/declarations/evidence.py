@@ -13,7 +13,7 @@ from ..paper.facts import DENIED
 from ..paper.formulas import PaperFormula
 from ..paper.knowledge import Knowledge
 from ..paper.prose import SPEAKS_OF_HIDDEN_UNITS, SPEAKS_OF_NO_DIAGONAL, SPEAKS_OF_SYMMETRY
-from ..paper.symbols import LAW_LETTERS, ONE_NAME, WEIGHTS, Occurrence, Symbols, is_transposed
+from ..paper.symbols import LAW_LETTERS, ONE_NAME, WEIGHTS, Occurrence, Symbols, is_transposed, sums_over_pairs
 from ..spelling.densities import countable
 from .random_variables import laws_in
 
@@ -123,12 +123,19 @@ class Evidence:
             return []  # A function is declared only of entries that are free.
         if self._joins_two_layers(name):
             return []
-        told = [self.told(name, aspect) for aspect in ("definite", "symmetric", "hollow")]
+        whole = name.upper() if name.upper() in self.uses and len(name) == 1 else name  # A, for its entries a
+        told = [self.told(name, each) or self.told(whole, each) for each in ("definite", "symmetric", "hollow")]
         if Bolder.STRUCTURED in self.bolder and name in (*WEIGHTS, "T", "Q"):
             undenied = (each for aspect, each in _STRUCTURES.items() if self.told(name, aspect) != DENIED)
             told += [text for pattern, text in undenied if self.paper.affirms(pattern)]
+            told += ["symmetric"] * (self._is_of_pairs(name) and self.told(name, "symmetric") != DENIED)
         found = [each for each in dict.fromkeys(told) if each not in ("", DENIED)]
         return found[:1] if self.told(name, "definite") else found
+
+    def _is_of_pairs(self, name: str) -> bool:
+        """A definition that sums over i < j reads one triangle, so the other is free to mirror it."""
+        defining = (each for each in self.surveyed if each is not self.near and name in each.letters)
+        return {sums_over_pairs(each.row) for each in defining} == {True}
 
     def _joins_two_layers(self, name: str) -> bool:
         """What the paper says of its other weights does not hold for these."""

@@ -162,6 +162,15 @@ class Lengths:
             and (self._are_one(*axes) or Bolder.ONE_SIZE not in self.bolder)
         )
 
+    def ties_patterns_to_units(self) -> bool:
+        """Whether an array such as `\\xi_i^\\mu` is read only with one length for both of its axes."""
+        for name, uses in self.evidence.uses.items():
+            letters = [[index.letter for index in use.indices if index] for use in uses if use.atom.sup]
+            is_of_patterns = any(len(each) == 2 and each[0] in ("mu", "nu") and each[1] in "ijk" for each in letters)
+            if is_of_patterns and name not in self.evidence.taken and self._are_one((name, 0), (name, 1)):
+                return True
+        return False
+
     def _suggest(self, axis: Hashable, size: str) -> None:
         if size and self.axes.root(axis) not in self.axes.ranges and self._may_be_a_size(size):
             self.axes.state(axis, size)

@@ -5,16 +5,30 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from functools import cached_property
+from itertools import pairwise
 
-from ...reading.atoms import compact, find
+from ...reading.atoms import Row, compact, find, walk
 from ...reading.indexing import WHOLE_AXIS
-from ..paper.symbols import Occurrence
+from ..paper.respelling import rows_in
+from ..paper.symbols import NORMED, Occurrence, is_symbol, stem
 from .evidence import SIZE_LETTERS, Bolder, Evidence
 
 _USUAL_MATRICES = (*"ABCDGQRSUVWX", "Sigma", "Lambda")
 _SPEAKS_OF_MATRICES = re.compile(r"\bmatri(x|ces)", re.IGNORECASE)
 _SPEAKS_OF_CIRCUITS = re.compile(r"capacitance|capacitor", re.IGNORECASE)
 _LABELLED = re.compile(r"[A-Z](_?[1-9]|_[A-Z])")
+
+
+def _beside_an_inverted_sum(row: Row) -> set[str]:
+    """The capitals of `(J + H)^{-1} J`."""
+    found: set[str] = set()
+    for pair in pairwise(row):
+        letters = [atom for atom in walk(pair) if is_symbol(atom)]
+        has_an_inverse = any(atom.text == "(" and compact(atom.sup) == "-1" for atom in pair)
+        are_factors = all(atom.text == "(" or is_symbol(atom) for atom in pair)
+        if has_an_inverse and are_factors and all(atom.text.isupper() and not atom.sub for atom in letters):
+            found |= {stem(atom) for atom in letters} - {*"INTZ"}
+    return found if len(found) > 1 else set()
 
 
 class Ranks:
@@ -53,6 +67,7 @@ class Ranks:
         if Bolder.MATRICES in self.bolder and is_an_array:
             return 2
         is_whole = any(use.is_bold or use.is_transposed or self._follows_an_array(use) for use in uses)
+        is_whole |= any(use.within == NORMED for use in uses)
         is_whole |= Bolder.ARRAYS in self.bolder and self._may_be_an_array(name)
         is_whole |= name in self._beside_an_inverse or self._is_a_matrix_nearby(name)
         is_whole |= name == "W" and any(len(use.indices) == 2 for use in self.evidence.uses.get("w", []))
@@ -83,7 +98,9 @@ class Ranks:
         has_an_inverse = any(compact(use.atom.sup) == "-1" for use in bare)
         has_a_product = any(use.after in bare and use.after.name != use.name for use in bare if use.after)
         has_a_fraction = any(use.within == "positive" for use in uses)
-        return {use.name for use in bare} if has_an_inverse and has_a_product and not has_a_fraction else set()
+        found = {use.name for use in bare} if has_an_inverse and has_a_product and not has_a_fraction else set()
+        rows = (row for formula in self.evidence.surveyed for row in rows_in(formula.row))
+        return found.union(*map(_beside_an_inverted_sum, rows)) - self.evidence.sizes
 
     def _is_a_matrix_nearby(self, name: str) -> bool:
         """A plain capital among bold ones, whose entries the section writes."""

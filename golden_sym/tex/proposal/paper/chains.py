@@ -11,7 +11,7 @@ from ...reading.clauses import EQUALS, LINKS, Clause
 from ...reading.cleaning import Gap
 from ...reading.layout import layout
 from ...source.tokens import moved
-from ...vocabulary import IMPLIES, LOOSE
+from ...vocabulary import DOTS, GRIDS, IMPLIES, LOOSE
 from .respelling import template
 
 _IMPLICATIONS = (IMPLIES, r"\iff", r"\Leftrightarrow", r"\Longleftrightarrow")
@@ -140,8 +140,10 @@ def _last_side(row: Row) -> Row:
 
 
 def _is_an_aside(side: Row) -> bool:
-    """A reason in brackets, as in `A = [W_{ii} = 0] = B` and `A = \\{\\text{by symmetry}\\} = B`."""
+    """A reason in brackets, as in `A = [W_{ii} = 0] = B` and `A = \\{\\text{by symmetry}\\} = B`, or dots."""
     inside = side[0].inside if len(side) == 1 and side[0].text in BRACKETS and not side[0].has_scripts else ()
+    if compact(side) == DOTS or (inside and inside[0].text in GRIDS and find(tuple(walk(inside)), EQUALS)):
+        return True
     has_words = any(atom.font == "text" and " " in atom.text.strip() for atom in walk(inside))
     may_be_an_indicator = find(inside, EQUALS) == 1 and len(inside[0].sub) < 2 and find(inside, [","]) is None
     return has_words or (find(inside, EQUALS) is not None and not may_be_an_indicator)

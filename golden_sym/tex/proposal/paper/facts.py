@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ...reading.atoms import Row, TexAtom, compact, find, split
+from ...reading.atoms import Row, TexAtom, compact, find, shown, split, walk
 from ...vocabulary import DOTS
 from .symbols import USUAL_SPINS, is_symbol, stated_values, stem
 
@@ -35,14 +35,24 @@ def _values(sign: str, right: Row) -> Iterator[tuple[str, str]]:
         yield "values", values
     elif bound := _SIGNS.get(sign + compact(right)):
         yield "values", bound
-    elif sign + compact(right) == r"\simN(0,1)":
-        yield "law", "normal"
+    elif sign == r"\sim" and (moments := _moments(right)):
+        yield from (("law", "normal"), ("moments", moments))
     elif sign == r"\sim":
         yield "random", "random"
     elif sign.startswith(r"\subset"):
         yield "subset", "subset"
     elif sign == r"\in":
         yield from _membership(right[0])
+
+
+def _moments(law: Row) -> str:
+    """The mean and the variance of a normal law, unless the second might be a standard deviation."""
+    listed = split(law[1].inside, [","]) if len(law) == 2 and (law[0].text, law[1].text) == ("N", "(") else []
+    is_plain = len(listed) == 2 and not any(atom.font == "bold" or atom.sub for atom in walk(law))
+    is_a_variance = is_plain and (
+        compact(listed[1]) == "1" or any(compact(atom.sup) == "2" for atom in walk(listed[1]))
+    )
+    return ";".join(map(shown, listed)) if is_a_variance else ""
 
 
 def _levels(atom: TexAtom, right: Row) -> Iterator[tuple[str, str]]:

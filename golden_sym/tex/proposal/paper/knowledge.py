@@ -33,6 +33,7 @@ class Knowledge:
     `restatements` are the later formulas for a defined name, which stand in where its definition is not read.
     `equations` are all those for a name, and `solved` those that have the name inside their left side.
     `copies` are the definitions that only repeat a claim, each with that claim.
+    `normalisers` define Z for the laws that are given up to a factor.
     """
 
     paper: Outline
@@ -44,6 +45,7 @@ class Knowledge:
     unread: set[PaperFormula] = field(default_factory=set)
     restatements: dict[PaperFormula, list[PaperFormula]] = field(default_factory=dict)
     copies: dict[PaperFormula, PaperFormula] = field(default_factory=dict)
+    normalisers: list[PaperFormula] = field(default_factory=list)
 
     def with_definitions(self, definitions: dict[str, list[PaperFormula]]) -> Knowledge:
         changed = copy(self)
@@ -125,6 +127,12 @@ class Knowledge:
     def solved_for(self, name: str, near: PaperFormula) -> PaperFormula | None:
         earlier = [each for each in self.solved.get(name, []) if 0 < near.position - each.position < _REACH]
         return next((each for each in earlier if each.section == near.section), earlier[-1] if earlier else None)
+
+    def normaliser(self, near: PaperFormula) -> PaperFormula | None:
+        """That of the last law in the section that is given up to a factor, unless Z has been defined since."""
+        earlier = [each for each in self.normalisers if each.section == near.section and each.position < near.position]
+        own = self.definition("Z", near)
+        return earlier[-1] if earlier and not (own and own.position > earlier[-1].position) else None
 
     def explained_later(self, name: str, near: PaperFormula) -> PaperFormula | None:
         ahead = (each for each in self.definitions.get(name, []) if 0 < each.position - near.position <= _FAR_AHEAD)

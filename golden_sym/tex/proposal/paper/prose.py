@@ -29,6 +29,7 @@ SPEAKS_OF_SYMMETRY = re.compile(_SYMMETRIC, re.IGNORECASE)
 SPEAKS_OF_NO_DIAGONAL = re.compile(
     r"zero.{0,12}diagonal|diagonal.{0,20}zero|no self|to itself|_\{ii\}\s*=\s*0", re.IGNORECASE
 )
+_STANDARD_NORMAL = r"standard (normal|gaussian)"
 _FOREIGN = "foreign", "an operator or a complex number"
 _WORDS = {
     _SYMMETRIC: ("symmetric", "symmetric"),
@@ -49,7 +50,7 @@ _WORDS = {
     r"(?<!a )sigmoid|logistic": ("function", "sigmoid"),
     r"hyperbolic|\btanh|relu|rectif|softplus|softmax|potential|langevin": ("other function", "other function"),
     r"\brandom|\bnoise|fluctuat": ("random", "random"),
-    r"standard (normal|gaussian)": ("law", "normal"),
+    _STANDARD_NORMAL: ("law", "normal"),
     r"\bmatri(x|ces)": ("rank", "2"),
     r"\bvectors?\b": ("rank", "1"),
     r"(?<!transition )\boperators?\b|imaginary": _FOREIGN,
@@ -125,6 +126,8 @@ def hints(row: Row, before: str, after: str) -> Iterator[Hint]:
                 atom.sub or atom.font == "bold"
             )
             yield Hint(_name(atom), "sign" if is_of_a_number else aspect, value)
+        if re.search(_STANDARD_NORMAL, words, re.IGNORECASE) and not _DENIAL.search(words):
+            yield Hint(_name(atom), "moments", "0;1")
         if at and atom.sub and (values := _with_the_other_value(row, before)):
             yield Hint(_name(atom), "values", values)
         if atom.text in LAW_LETTERS and not at and (_OF_THE_DATA.search(before) or _IS_OF_THE_DATA.match(after)):

@@ -36,6 +36,7 @@ _SPELLED_OUT = str.maketrans({"'": "prime", "*": "star", "+": "p", "-": "m", ":"
 _ENVIRONMENT = re.compile(r"(\\(?:begin|end)\{\w+\})")  # one token, as the scanner gives it
 _FACTOR = "a factor"
 _COMMENT = re.compile(r"(?!Const)[A-Z][a-z]{3,}( [\w-]+)*")
+_RANKS = ("alone", "vector", "matrix")
 _NO_VALUE = ("states", "index")
 
 
@@ -128,9 +129,10 @@ def kept_apart(row: Row, uses: Sequence[Occurrence], labelled: Mapping[Token, st
     for use in uses:
         ranks[use.name] = max(ranks[use.name], len(use.indices) + use.is_bold)
     lower = {
-        use.atom.token
+        use.atom.token: len(use.indices) + use.is_bold
         for use in uses
-        if not (use.indices or use.is_bold or use.within in _NO_VALUE) and ranks[use.name]
+        if len(use.indices) + use.is_bold < ranks[use.name] and use.within not in _NO_VALUE
+        if not use.is_bold or use.indices
     }
     elsewhere = {use.name for use in uses if use.within not in ("raised", "script")}
     labels = {use.atom.text for use in uses if use.within == "raised" and use.name not in elsewhere}
@@ -142,7 +144,9 @@ def kept_apart(row: Row, uses: Sequence[Occurrence], labelled: Mapping[Token, st
             return as_one_name(atom.but(sub=(), primes=0), labelled[atom.token])
         if is_symbol(atom) and len(atom.sup) == 1 and atom.sup[0].text in labels:
             return as_one_name(atom.but(sup=()), f"{stem(atom)}_{stem(atom.sup[0])}")
-        return as_one_name(atom, f"{stem(atom)}_alone") if is_symbol(atom) and atom.token in lower else atom
+        if is_symbol(atom) and atom.token in lower:
+            return as_one_name(atom, f"{stem(atom)}_{_RANKS[min(lower[atom.token], 2)]}")
+        return atom
 
     return each_atom(row, named)
 
@@ -178,6 +182,14 @@ def _with_samples(sampled: set[tuple[str, str]], row: Row) -> Row:
         return as_one_name(atom, stem(atom) + SAMPLED) if is_sampled else atom
 
     return each_atom(row, named)
+
+
+def with_both_listed(sign: TexAtom) -> TexAtom:
+    """`\\sum_{i \\ne j}` as `\\sum_{i, j : i \\ne j}`, which binds both under any letters and beside a free j."""
+    if sign.text not in (r"\sum", r"\prod") or compact(sign.sub) not in (r"i\nej", "i<j", "j>i"):
+        return sign
+    comma, colon = (TexAtom(text, sign.token) for text in ",:")
+    return sign.but(sub=(sign.sub[0], comma, sign.sub[2], colon, *sign.sub))
 
 
 def with_words(row: Row) -> Row:
@@ -253,6 +265,11 @@ def normalised(row: Row, variables: Sequence[tuple[TexAtom, bool]]) -> Row:
             else (blank.but(text=r"\int"), *total, blank.but(text="d", gap=Gap.THIN), atom.but(gap=Gap.NONE))
         )
     return *row[:2], blank.but(text="="), blank.but(text=r"\frac", parts=(row[3:], total))
+
+
+def total_weight(law: Row) -> Row:
+    """`Z = \\sum_x f`, from a law that `normalised` has written."""
+    return template(r"Z = \mathrm{total}", law[0], total=law[-1].parts[1])
 
 
 def normaliser(law: Row) -> Row | None:

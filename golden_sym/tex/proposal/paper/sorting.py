@@ -22,6 +22,7 @@ _NO_IDENTITY = {
     r"\\(leftarrow|gets|longleftarrow|mapsto)(?![a-z])": "an update rule",
     r"\\arg ?(\\[,!] ?)?\\?(min|max)|\{arg ?(\\,)?(min|max)": "an optimisation",
 }
+_OBSERVABLE = re.compile(r"O ?\((s|S|v|\\sigma)\)")
 # A formula of these kinds is no identity by itself, but may follow from those before it.
 MAY_FOLLOW = (
     "an update rule",
@@ -44,6 +45,7 @@ def why_no_identity(formula: PaperFormula) -> str:
     """What the formula is, if its first step is neither a definition nor a claim."""
     text = spelled(token._replace(text=token.text + " " * token.is_command) for token in formula.display.tokens)
     text = " ".join(map(str, formula.first_step.row)) or text
+    text = _OBSERVABLE.sub("", text)
     for pattern, kind in _NO_IDENTITY.items():
         if re.search(pattern, text.replace("O (", "O(")):
             return kind

@@ -12,11 +12,12 @@ from ...reading.derivatives import is_d, is_leibniz
 from ...reading.naming import raised_label, spellings
 from ...reading.slices import is_slice
 from ...reading.subsets import without_last
-from ...vocabulary import DOTS, RELATIONS
+from ...vocabulary import DOTS, RELATIONS, SIGNS
 from .symbols import (
     BINDERS,
     LAW_LETTERS,
     LAYERS,
+    NORMED,
     SAMPLED,
     SUBSET,
     TRANSPOSES,
@@ -144,6 +145,10 @@ class _Survey:
         is_logged = before is not None and before.text in (r"\ln", r"\log") and atom.text != "|"
         if before is not None and before.text == "softmax" and atom.text in BRACKETS and len(atom.inside) == 1:
             self.row((atom.inside[0].but(font="bold"),), "inside")
+            return
+        if atom.text == r"\|":
+            for term in filter(None, split(atom.inside, SIGNS)):
+                self.row(term, NORMED if len(term) == 1 and is_symbol(term[0]) and not term[0].sub else "inside")
             return
         for place, part in enumerate(atom.parts):
             is_product = find(part, ("+", "-")) is None

@@ -15,6 +15,7 @@ from ...vocabulary import RELATIONS, SEPARATORS, SIGNS
 
 ONE_NAME = "one name"  # the label of an atom whose text is a whole name
 SUBSET = "a subset"  # the label of a set that does not hold every index
+NORMED = "norm"  # where a letter stands that is a whole term under a norm
 LAYERS = ("v", "h")  # the states of two layers, and the labels of the indices that run over them
 SAMPLED = "_data"  # ends the name for the samples of a state
 LAW_LETTERS = ("p", "P", "q", "Q")
@@ -78,7 +79,8 @@ class Occurrence:
 
     @property
     def is_of_an_array(self) -> bool:
-        return bool(self.indices or self.is_bold or self.is_transposed or (self.after and self.after.is_transposed))
+        is_whole = self.is_bold or self.is_transposed or self.within == NORMED
+        return bool(self.indices or is_whole or (self.after and self.after.is_transposed))
 
     @property
     def arguments(self) -> list[Row]:
@@ -174,6 +176,11 @@ def bound_letters(row: Row) -> set[str]:
     signs = (atom for atom in walk(row) if atom.text in BINDERS or is_a_finite_extreme(atom))
     letters = (atom for sign in signs for atom in summed_letters(sign))
     return {stem(atom) for atom in letters if atom.font != "bold" and not is_scripted(atom)}
+
+
+def sums_over_pairs(row: Row) -> bool:
+    """Whether a sum takes each pair of sites once, so that a coupling belongs to the pair and not to its order."""
+    return any(atom.text == r"\sum" and compact(atom.sub) in ("i<j", "j>i", "j<i", "i>j") for atom in walk(row))
 
 
 def compared_letters(row: Row) -> set[str]:

@@ -24,7 +24,9 @@ def over_all_values(row: Row) -> Row:
 
     def plain(atom: TexAtom) -> TexAtom:
         limits = compact(atom.sub), compact(atom.sup).removeprefix("+")
-        is_a_space = [each.font for each in atom.sub] == ["cal"] and limits[0] in _SPACES and len(regions) == 1
+        is_a_space = (
+            len(atom.sub) == 1 and atom.sub[0].font in ("cal", "sf") and limits[0] in _SPACES and len(regions) == 1
+        )
         is_whole = limits in ((r"-\infty", r"\infty"), ("R", "")) or (is_a_space and not atom.sup)
         return atom.bare() if atom.text == r"\int" and is_whole else atom
 

@@ -20,10 +20,12 @@ from .counted import Counted
 from .flips import Flips
 from .functionals import Functionals
 from .labels import STATES, has_a_primed_law
+from .letters import Letters
 from .parameters import ListedWeights
 from .ranges import rival_sets
 from .row_vectors import BoldLetters
 from .samples import Samples, samples_in
+from .slopes import SubscriptSlopes
 from .summed_sets import partial_sets
 from .vectors import MatrixLines, has_a_primed_form, matrices_in
 
@@ -75,6 +77,7 @@ class Habits:
         self.data_laws = {letter for letter in models if paper.hints.get((letter, "data"))}
         self.subsets, self.counted = rival_sets(rows), Counted(paper)
         self.bold_letters, self.functionals = BoldLetters(paper), Functionals(rows)
+        self.slopes, self.letters = SubscriptSlopes(paper), Letters(paper, declared)
         self.has_second_model = any(map(has_a_primed_law, rows)) and any(map(_sums_over_states, rows))
         self.has_primed_transposes = any(map(has_a_primed_form, rows))
         self.numbered, self.samples = _numbered(paper), _samples(paper)

@@ -17,6 +17,7 @@ from .disorder import with_disorder
 from .habits import Habits
 from .samples import over_samples, with_one_sample, with_raised_label_lowered
 from .scripts import ScriptSpeller
+from .slopes import with_arguments_above, with_pairs_under_a_slope
 from .transitions import Chains
 from .words import WordSpeller
 
@@ -53,6 +54,10 @@ class _Speller:
             habits.weights.in_section(formula.section).left_out,
             shorthands.without_idle_braces,
             shorthands.with_primes,
+            shorthands.with_plain_fonts,
+            shorthands.with_the_data_first,
+            partial(with_arguments_above, habits.paper.usage),
+            with_pairs_under_a_slope,
             shorthands.with_low_dots,
             *([vectors.with_primes_as_transposes] if habits.has_primed_transposes else []),
             vectors.with_columns_first,
@@ -117,7 +122,8 @@ class _Speller:
     def whole(self, row: Row) -> Row:
         habits, section = self.habits, self.formula.section
         row = habits.counted.with_iterates_apart(section, habits.counted.with_sizes_as_labels(row))
-        row = habits.functionals.without_laws(row)
+        row = habits.slopes.spelled_out(self.formula, habits.functionals.without_laws(row))
+        row = summed_sets.with_single_sites(habits.letters.spelled_out(section, row))
         row = habits.bold_letters.with_columns(habits.bold_letters.with_plain_entries(row))
         row = ranges.with_entries_as_variables(ranges.with_spare_indices(habits.arrays[section], row))
         row = summed_sets.with_italic_states(

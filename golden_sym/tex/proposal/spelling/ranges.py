@@ -30,6 +30,7 @@ _IMPLIED = (*"ijkl", r"\mu", r"\nu")
 _SPARE = (r"\nu", r"\mu", "l")
 _IN_A_NAMED_LAYER = re.compile(r"[ijk]\\in(I_[vh]|vis(ible)?|hid(den)?)")
 _IN_A_LAYER = re.compile(rf"{_IN_A_NAMED_LAYER.pattern}|[ijk]\\in[VH]")
+_NEIGHBOURS = re.compile(r"N|(?i:n\.?n\.?|nbr?s?|ne|nei|neighbou?rs?|adj)")
 _ALL_STATES = re.compile(r"states|conf|spins", re.IGNORECASE)
 
 
@@ -40,6 +41,8 @@ def with_double_sums(row: Row) -> Row:
         if atom.text == "{" and compact(atom.inside) == r"\sum\sum":
             atom = atom.but(text=r"\sum", parts=())
         is_shared = atom.text == r"\sum" and compact(tuple(spelled[-1:])) == r"\sum" and summed_letters(atom)[1:]
+        if compact((atom,)) == r"\sum" and spelled and spelled[-1].text == r"\sum" and summed_letters(spelled[-1])[1:]:
+            continue
         spelled[-1:] = [atom] if is_shared else [*spelled[-1:], atom]
     return tuple(spelled)
 
@@ -126,7 +129,7 @@ def over_plain_range(formula: Row, subsets: Container[str], sign: TexAtom) -> Te
         return sign.but(sub=(first.but(text=r"\langle"),), sup=())
     if is_in_a_set and (first.font == "bold" or (rest[1].font == "cal" and first.text not in "ijkl")):
         return sign.but(sub=(first,))
-    if rest[1:] and rest[0].text == r"\in" and rest[1].text == "N":
+    if rest[1:] and rest[0].text == r"\in" and _NEIGHBOURS.fullmatch(rest[1].text):
         site = rest[1].sub or unwrapped(unwrapped(tuple(rest[2:])), "[")
         if len(site) == 1 and site[0].text in "ijkl":
             return sign.but(sub=(first, rest[0], rest[0].but(text=r"\partial"), site[0]))

@@ -6,7 +6,7 @@ import re
 
 from ...reading.atoms import Row, TexAtom, compact, find, joined, split, walk
 from ...reading.layout import as_word
-from ...reading.naming import label_of
+from ...reading.naming import label_of, spellings
 from ...reading.usage import is_operator
 from ...vocabulary import SEPARATORS
 from ..paper.formulas import PaperFormula
@@ -24,6 +24,9 @@ class ScriptSpeller:
         self.habits, self.formula = habits, formula
         self.indices, self.numbered = habits.paper.indices[formula.section], habits.numbered[formula.section]
         self.on_the_line = {atom.text for row in rows_in(formula.row) for atom in row}
+        self.with_entries = {
+            stem(atom) for atom in walk(formula.row) if is_symbol(atom) and compact(atom.sub).isalpha()
+        }
 
     def with_plain_scripts(self, atom: TexAtom) -> TexAtom:
         """An upright i or j is an index. Letters that stand nowhere else spell a word, as in `N^{test}`."""
@@ -37,9 +40,12 @@ class ScriptSpeller:
             and compact(atom.sup) in _RAISED_PAIRS
         ):
             return atom.but(sub=atom.sup, sup=())
+        if is_symbol(atom) and re.fullmatch(r"\d(,\d)+", compact(atom.sub)):
+            return atom.but(sub=atom.sub[::2])
         if self.habits.has_upright_indices or compact(atom.sub) == "ij":
             atom = atom.but(sub=tuple(letter for each in atom.sub for letter in _in_italics(each)))
-        if self._spells_a_word(atom.sub) and is_symbol(atom):
+        is_of_a_theory = atom.text in "EFHZ" and compact(atom.sub) in ("MF", "RS", "SK")
+        if (self._spells_a_word(atom.sub) or is_of_a_theory) and is_symbol(atom):
             atom = atom.but(sub=as_word(atom.sub))
         letters = {each.text for each in atom.sup}
         if is_symbol(atom) and atom.text in LAW_LETTERS and len(atom.sup) > 1 and compact(atom.sup[:2]).isupper():
@@ -82,6 +88,8 @@ class ScriptSpeller:
         if not (is_symbol(atom) and atom.sub) or is_operator(atom) or atom.text in (r"\delta", "E", "D", "H"):
             return atom
         atom = atom.but(sub=tuple(each.but(text=",") if each.text == r"\to" else each for each in atom.sub))
+        if compact(atom.sub) in ("+", "-") and stem(atom) in self.with_entries:
+            return as_one_name(atom.but(sub=()), spellings(atom.but(sup=()))[0])
         if self._is_labelled_by_an_array(atom):
             return as_one_name(atom.but(sub=()), f"{stem(atom)}_{atom.sub[0].text}")
         parts = split(atom.sub, [","])

@@ -14,7 +14,9 @@ from ...reading.functions import is_builtin_word
 from ...reading.usage import holds_arguments
 from ...vocabulary import DOTS, RELATIONS, SEPARATORS, SIGNS
 from ..paper.respelling import as_a_factor, as_one_name, each_atom, everywhere
-from ..paper.symbols import LAW_LETTERS, is_symbol, stem
+from ..paper.symbols import LAW_LETTERS, PARAMETERS, is_symbol, stem
+
+_ALL_OR_ALL_BUT_ONE = re.compile(r",?\w?|\\ne\w|=1,?\\dots,?[Nn]|\\in(\[[Nn]\]|V|\\Lambda)")
 
 
 def without_idle_braces(row: Row) -> Row:
@@ -48,6 +50,29 @@ def _is_a_factor(atom: TexAtom | None) -> bool:
 
 def with_plain_constant(atom: TexAtom) -> TexAtom:
     return atom.but(font="roman") if (atom.text, atom.font) == ("e", "bb") else atom
+
+
+def with_plain_fonts(row: Row) -> Row:
+    """`\\mathbb{KL}` is the divergence, and `\\mathbb T` a matrix. TeX has no small calligraphic letters."""
+    row = tuple(atom.but(font="") if atom.font == "cal" and atom.text in "xsvh" else atom for atom in row)
+    for at in reversed(range(len(row) - 1)):
+        if [(atom.text, atom.font) for atom in row[at : at + 2]] == [("K", "bb"), ("L", "bb")]:
+            row = (*row[:at], row[at + 1].but(text="KL", font="roman", gap=row[at].gap), *row[at + 2 :])
+    return tuple(atom.but(font="bold") if atom.font == "bb" and atom.text in "ABJMTUW" else atom for atom in row)
+
+
+def with_the_data_first(row: Row) -> Row:
+    """The likelihood `L(\\theta \\mid x)` is `L(x; \\theta)`."""
+
+    def turned(bracket: TexAtom) -> TexAtom:
+        parameter, *data = split(bracket.inside, [r"\mid", ";"])
+        if not (len(parameter) == len(data) == 1 and parameter[0].text in PARAMETERS):
+            return bracket
+        return bracket.but(parts=((*data[0], TexAtom(";", bracket.token), *parameter),))
+
+    return row[:1] + tuple(
+        turned(atom) if atom.text == "(" and name.text in ("L", r"\ell") else atom for name, atom in pairwise(row)
+    )
 
 
 def with_primes(row: Row) -> Row:
@@ -84,7 +109,7 @@ def _whole_vectors(arguments: Row) -> Row:
     for at in reversed(range(len(arguments))):
         atom = arguments[at]
         if atom.text == r"\{" and len(atom.inside) == 1 and is_symbol(atom.inside[0]) and _lists_all(atom):
-            entry, script = atom.inside[0], atom.inside[0].sub or atom.sub
+            entry, script = atom.inside[0], max(atom.inside[0].sub, atom.sub, key=len)
             lacking = (script[1].but(text=r"\setminus"), *script[2:]) if compact(script[1:2]) == r"\ne" else ()
             arguments = (*arguments[:at], entry.but(sub=lacking, font="bold"), *arguments[at + 1 :])
     while listed := re.search(r"1(,2)?(,3)?,?\.,?N", "".join(map(_place_in_a_list, arguments))):
@@ -96,7 +121,10 @@ def _whole_vectors(arguments: Row) -> Row:
 
 
 def _lists_all(braces: TexAtom) -> bool:
-    return not braces.sup or (compact(braces.sub[1:]) == "=1" and compact(braces.sup) in ("N", "n"))
+    """Or all but one. `\\{s_j\\}_{j < i}` is a part."""
+    if braces.sup:
+        return compact(braces.sub[1:]) == "=1" and compact(braces.sup) in ("N", "n")
+    return all(_ALL_OR_ALL_BUT_ONE.fullmatch(compact(script[1:])) for script in (braces.sub, braces.inside[0].sub))
 
 
 def _place_in_a_list(atom: TexAtom) -> str:

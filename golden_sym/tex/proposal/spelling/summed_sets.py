@@ -2,20 +2,26 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Container, Iterator
 
 from ...reading.atoms import Row, TexAtom, compact, find, split, unwrapped, walk
 from ...reading.clauses import LINKS
 from ...reading.subsets import MEMBERSHIPS, without_last
-from ..paper.respelling import each_atom
+from ...vocabulary import DOTS
+from ..paper.respelling import as_one_name, each_atom, spelled_out
 from ..paper.symbols import (
+    LAW_LETTERS,
     SUBSET,
     USUAL_INDICES,
     bound_letters,
     is_symbol,
+    stated_values,
     stem,
     summed_letters,
 )
+
+_ONE_SITE = re.compile(r"\d|N(\+1)?")
 
 
 def with_all_replicas(row: Row) -> Row:
@@ -52,6 +58,26 @@ def with_summed_vectors(formula: Row) -> Row:
         return atom.but(sub=()) if atom.font == "bold" and compact((atom.but(sup=()),)) in numbered else atom
 
     return each_atom(formula, plain) if numbered else formula
+
+
+def with_single_sites(formula: Row) -> Row:
+    """In `\\sum_{s_2 = \\pm1} s_1 s_2`, each spin is a number of its own, unless the formula speaks of others."""
+    atoms = list(walk(formula))
+    signs = (atom for atom in atoms if atom.text == r"\sum" and stated_values(atom.sub[2:]))
+    letters = {sign.sub[0].text for sign in signs if sign.sub[0].sub}
+    letters -= {atom.text for atom in atoms if not _ONE_SITE.fullmatch(compact(atom.sub))}
+    if any(atom.text == DOTS for atom in atoms) or any(_may_hold_sites(atom) for atom in atoms):
+        return formula
+
+    def named(atom: TexAtom) -> TexAtom:
+        is_a_site = atom.text in letters
+        return as_one_name(atom.but(sub=()), f"{stem(atom)}_{spelled_out(atom.sub)}") if is_a_site else atom
+
+    return each_atom(formula, named) if letters else formula
+
+
+def _may_hold_sites(atom: TexAtom) -> bool:
+    return atom.text in (*LAW_LETTERS, "E", "H", "T", r"\langle")
 
 
 def _memberships(row: Row) -> Iterator[tuple[TexAtom, TexAtom]]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterator, Sequence
 from itertools import pairwise
 
 from ...reading.atoms import BRACKETS, Row, TexAtom, compact, find, split, walk
@@ -48,14 +48,23 @@ def with_identity(row: Row) -> Row:
     )
 
 
-def with_bold_rows(formula: Row) -> Row:
-    """In `m_i^T x` and `w^T x_i`, what has the one subscript is a vector."""
+def _vectors_in(formula: Row) -> set[tuple[str, int]]:
+    """The letters that a transpose shows to be vectors, each with its number of subscripts."""
     rows = (formula, *(part for atom in walk(formula) for part in (*atom.parts, atom.sup)))
     pairs = [pair for row in rows for pair in pairwise(row) if is_transposed(pair[0]) and all(map(is_symbol, pair))]
-    vectors = {atom.text for pair in pairs for atom in pair if len(atom.sub) == 1 and atom.text.lstrip("\\").islower()}
+    brackets = (atom for atom in walk(formula) if atom.text == "(" and is_transposed(atom))
+    sums = (split(atom.inside, SIGNS) for atom in brackets if find(atom.inside, SIGNS))
+    terms = [term[0] for terms in sums for term in terms if len(term) == 1 and is_symbol(term[0])]
+    atoms = [*(atom for pair in pairs for atom in pair if atom.sub), *terms]
+    return {(atom.text, len(atom.sub)) for atom in atoms if atom.text.lstrip("\\").islower() and not atom.sub[1:]}
+
+
+def with_bold_rows(formula: Row) -> Row:
+    """In `m_i^T x` and `w^T x_i`, what has the one subscript is a vector. So is each term of `(x_n - \\mu)^T`."""
+    vectors = _vectors_in(formula)
 
     def bold(atom: TexAtom) -> TexAtom:
-        return atom.but(font="bold") if atom.text in vectors and len(atom.sub) == 1 and not atom.font else atom
+        return atom.but(font="bold") if (atom.text, len(atom.sub)) in vectors and not atom.font else atom
 
     return each_atom(formula, bold) if vectors else formula
 
@@ -146,8 +155,9 @@ def with_lines_of_matrices(matrices: Container[str], row: Row) -> Row:
 class MatrixLines:
     """The vectors that a paper's matrices are made of, each with its matrix and whether it is a row."""
 
-    def __init__(self, rows: Iterable[Row]) -> None:
+    def __init__(self, rows: Sequence[Row]) -> None:
         self.matrices: dict[tuple[str, str], tuple[TexAtom, bool]] = {}
+        self.vectors = {letter for row in rows for letter, count in _vectors_in(row) if count}
         for row in rows:
             self._note_list(row)
             for atom in walk(row):
@@ -163,7 +173,7 @@ class MatrixLines:
         is_listed = len(first) == 1 and compact(first[0].sub) == "1" and DOTS in map(compact, others)
         if is_listed and matrix.text.isupper() and matrix.text.lower() == first[0].text and not matrix.has_scripts:
             is_row = is_transposed(row[2]) or is_transposed(first[0])
-            if first[0].font == "bold" or is_row or compact(row[3:5]) == r"\inR":
+            if first[0].font == "bold" or is_row or compact(row[3:5]) == r"\inR" or first[0].text in self.vectors:
                 self.matrices[first[0].text, first[0].font] = matrix, is_row
 
     def spelled_out(self, atom: TexAtom) -> TexAtom:
