@@ -17,14 +17,16 @@ from .paper.knowledge import Knowledge
 from .paper.respelling import as_one_name, each_atom, thermal_average
 from .paper.sorting import arguments
 from .paper.symbols import PARAMETERS, Occurrence, Symbols, stem
+from .spelling.counted import OF_A_SIZE
 from .spelling.disorder import DISORDER
 
-THERMAL = re.compile(rf"{AVERAGE}(_(model|eq|th|thermal|T|beta|H|E|J))?")
+THERMAL = re.compile(rf"{AVERAGE}(_(model|eq|th|thermal|T|t|N|beta|H|E|J))?")
 _ENERGIES = ("H", "Hcal", "E", "Ecal")
 ALWAYS_MEANT = ("Z", *_ENERGIES)  # a definition that holds one of these needs theirs
 STATES = ("s", "S", "sigma", "v", "h", "x")
 _NORMAL = re.compile(r"gauss|\bnormal\b", re.IGNORECASE)
 _STEP = re.compile(r"heaviside|(step|theta)[ -]function|unit step", re.IGNORECASE)
+_PARTITIONS = ("Z", "Z_N", f"Z{OF_A_SIZE}")
 _FREE_ENERGY = re.compile(r"free[ -]energy", re.IGNORECASE)
 _OF_ANOTHER_ENERGY = ("0", "MF", "mf")
 _NAMED_ANEW = re.compile(r"\b(sig|lse)\}?\s*(:?=|\\equiv)")
@@ -191,7 +193,8 @@ class Customs:
         if name == "Z":
             return self._partition(self._states)
         if THERMAL.fullmatch(name):
-            own_partition = self.known.definition("Z", self.near)
+            defined = (self.known.definition(each, self.near) for each in _PARTITIONS)
+            own_partition = max(filter(None, defined), key=lambda each: each.position, default=None)
             average = (own_partition and thermal_average(own_partition.row)) or self._average(self._states)
             return self._labelled(average, name)
         return None

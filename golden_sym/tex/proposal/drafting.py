@@ -186,22 +186,28 @@ class Drafter:
             self.known.definitions.setdefault(own, []).append(twin)
         if len(formula.links) > 1:
             self.known.restatements[formula] = [formula.ends()]
-        if name[0] in LAW_LETTERS and (row := normaliser(formula.row)) and self._lacks_its_normaliser(formula):
-            self._define(next(iter(spellings(row[0])), "Z"), formula.guessed_as(row))
         if formula in self.normalised:
             self.known.normalisers.append(formula.guessed_as(total_weight(formula.row)))
+        elif name[0] in LAW_LETTERS and (row := normaliser(formula.row)):
+            if self._lacks_its_normaliser(formula):
+                self._define(next(iter(spellings(row[0])), "Z"), formula.guessed_as(row))
+            elif compact(row[:2]) == "Z=" and not self._defines_z(formula.section):
+                self.known.normalisers.append(formula.guessed_as(row))
         if name == "Z" and (average := thermal_average(formula.row)) and self._averages_are_thermal(formula):
             self.known.definitions.setdefault(AVERAGE, []).append(formula.respelled(lambda _: average))
 
     def _lacks_its_normaliser(self, law: PaperFormula) -> bool:
-        here = (each for each in self.paper.formulas if each.section == law.section and each.row)
-        is_defined = any(each.row[0].text == "Z" and name_defined(each) for each in here)
         names = {stem(row[0]) for row in arguments(law) if row[0].text not in PARAMETERS}
         surveys = [self.known.survey(each) for each in self.paper.formulas if each.section == law.section]
         is_real = any(name in each.integrated for name in names for each in surveys)
         is_summed = any(name in each.summed for name in names for each in surveys)
         are_states = all(self.known.is_state(name, law) for name in names) or (is_summed and not is_real)
-        return are_states and not (is_defined or "Z" in self.known.notes.statements or self.known.is_firm(law))
+        is_defined = self._defines_z(law.section) or "Z" in self.known.notes.statements
+        return are_states and not (is_defined or self.known.is_firm(law))
+
+    def _defines_z(self, section: int) -> bool:
+        here = (each for each in self.paper.formulas if each.section == section and each.row)
+        return any(each.row[0].text == "Z" and name_defined(each) for each in here)
 
     def _averages_are_thermal(self, partition: PaperFormula) -> bool:
         """Only in a section that defines no law or average of its own."""

@@ -280,7 +280,7 @@ class Gathering:
             found = next(
                 (each for each in self.known.definitions.get(name, []) if each.position == user.position), found
             )
-        if name == "Z" and self.is_bold and not (declared and declared.is_firm) and user is self.formula:
+        if name == "Z" and self.is_bold and not (declared and declared.is_firm):
             found = self.known.normaliser(self.formula) or found
         if found is None and not (declared and declared.is_firm):
             found = self.known.definition(name, user, lapses=not self.is_bold)
@@ -321,6 +321,8 @@ class Gathering:
             return False
         is_elsewhere, count = definition.section != self.formula.section, len(arguments(definition))
         if use.atom.text not in LAW_LETTERS and (is_elsewhere or count) and len(use.arguments) > max(count, 1):
+            return False
+        if definition.position > self.formula.position and 0 < len(use.arguments) < count:
             return False
         if use.atom.text in (*LAW_LETTERS, "Z") and self._has_outgrown(definition):
             return False

@@ -75,9 +75,13 @@ def distinct_sites(known: Knowledge, formula: PaperFormula) -> Iterator[PaperFor
         use for use in uses if use.name in WEIGHTS and not any(each is None or each.binder for each in use.indices)
     )
     moved = (use for use in pairs if use.within == "bottom" or is_over_one_site)
-    if (weight := next((use.atom for use in moved if len(use.atom.sub) == 2), None)) and formula.clause:
+    if (
+        weight := next((use.atom for use in moved if len(use.indices) == 2 and not use.atom.sup), None)
+    ) and formula.clause:
         for sign in (r"\ne", "<"):
-            row = template(rf"\mathrm{{one}} {sign} \mathrm{{other}}", weight, one=weight.sub[:1], other=weight.sub[1:])
+            row = template(
+                rf"\mathrm{{one}} {sign} \mathrm{{other}}", weight, one=weight.sub[:1], other=weight.sub[-1:]
+            )
             yield replace(formula, position=formula.position - _JUST_BEFORE, clause=Clause(list(row))).guessed_as(row)
 
 

@@ -142,6 +142,14 @@ class Step:
     def _definitions(self) -> list[PaperFormula]:
         return [each for each in self.known.paper.formulas if each.position in self.likeliest.definitions]
 
+    @property
+    def _in_reach(self) -> list[PaperFormula]:
+        """Those too that the likeliest reading had to do without."""
+        names = {use.name for use in self.known.survey(self.formula).uses} | self.known.reads(
+            self.formula, self.formula
+        )
+        return [*self._definitions, *filter(None, (self.known.definition(name, self.formula) for name in names))]
+
     def bold_readings(self) -> Iterator[AttemptedReading]:
         """Those of the formula by itself, with and without its definitions."""
         yield self.likeliest
@@ -162,7 +170,7 @@ class Step:
             yield self._bold(Bolder.FREE_WEIGHTS)
         yield from (self._bold(premises=[each]) for each in distinct_sites(self.known, self.formula))
         atoms = [atom for each in (self.formula, *self._definitions) for atom in walk(each.row)]
-        if any(atom.text == r"\int" for atom in atoms):
+        if any(atom.text == r"\int" for each in (self.formula, *self._in_reach) for atom in walk(each.row)):
             yield self._bold(Bolder.COUNTED)
         if any(atom.text == r"\langle" or atom.font == "bb" for atom in atoms):
             yield self._bold(Bolder.ANY_AVERAGE)

@@ -147,7 +147,8 @@ class Reader:
                 term = self.term(cursor)
                 terms.append(tensors.entrywise(nodes.negate, term) if minus else term)
         with self.at(row[0]):
-            return tensors.add(dots.fill(self, terms, nodes.Sum))
+            filled = dots.fill(self, terms, nodes.Sum)
+            return tensors.add(_with_identities(filled) if self.names.notation.is_bold else filled)
 
     def term(self, cursor: Cursor, ends: Callable[[Sequence[Any]], bool] = lambda factors: False) -> Value:
         """The factors up to the next plus or minus sign, or until `ends` says so of those read."""
@@ -326,6 +327,14 @@ def _is_customary_quotient(cursor: Cursor) -> bool:
 
 def _is_square(value: Value) -> bool:
     return isinstance(value, ArrayValue) and len(value.shape) == 2 and value.shape[0] == value.shape[1]
+
+
+def _with_identities(terms: list[Value]) -> list[Value]:
+    """The 1 of `1 - A`, where A is a square matrix."""
+    if not any(map(_is_square, terms)):
+        return terms
+    identities = {1: tensors.IDENTITY, -1: tensors.entrywise(nodes.negate, tensors.IDENTITY)}
+    return [identities.get(term, term) if isinstance(term, sympy.Integer) else term for term in terms]
 
 
 def _is_a_new_factor(reader: Reader, cursor: Cursor) -> bool:

@@ -24,6 +24,7 @@ def laws_in(uses: Uses, rows: Sequence[Row], taken: Container[str]) -> dict[str,
     shared = {variable for found in laws.values() for variable in found}
     laws |= {name: found for name, found in candidates.items() if shared.issuperset(found)}
     laws |= _beside_another_law(uses, taken, in_statistics) | laws
+    laws = _drawn_from(uses, rows, taken) | laws
     if laws or any(letter in taken or letter in uses for letter in LAW_LETTERS):
         return laws
     variables = _entropy_variables(uses, taken) or _averaged_variables(rows, taken)
@@ -44,6 +45,18 @@ def _beside_another_law(uses: Uses, taken: Container[str], in_statistics: Contai
         name: [each for each in variables if each != "h" or "data" not in name]
         for name in bare
         if variables and name not in taken
+    }
+
+
+def _drawn_from(uses: Uses, rows: Sequence[Row], taken: Container[str]) -> dict[str, list[str]]:
+    """The q of `\\mathbb E_{x \\sim q}`, which has no arguments anywhere."""
+    scripts = (atom.sub for row in rows for atom in walk(row) if is_operator(atom))
+    drawn = {each[2].token: stem(each[0]) for each in scripts if len(each) == 3 and each[1].text == r"\sim"}
+    return {
+        name: [drawn[own[0].atom.token]]
+        for name, own in uses.items()
+        if name not in taken and all(use.atom.token in drawn and use.atom.text in LAW_LETTERS for use in own)
+        if len({drawn[use.atom.token] for use in own}) == 1
     }
 
 

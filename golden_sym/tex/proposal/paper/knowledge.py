@@ -33,7 +33,7 @@ class Knowledge:
     `restatements` are the later formulas for a defined name, which stand in where its definition is not read.
     `equations` are all those for a name, and `solved` those that have the name inside their left side.
     `copies` are the definitions that only repeat a claim, each with that claim.
-    `normalisers` define Z for the laws that are given up to a factor.
+    `normalisers` define Z for the laws that leave it open.
     """
 
     paper: Outline
@@ -129,8 +129,8 @@ class Knowledge:
         return next((each for each in earlier if each.section == near.section), earlier[-1] if earlier else None)
 
     def normaliser(self, near: PaperFormula) -> PaperFormula | None:
-        """That of the last law in the section that is given up to a factor, unless Z has been defined since."""
-        earlier = [each for each in self.normalisers if each.section == near.section and each.position < near.position]
+        """That of the last law before the formula, unless Z has been defined since."""
+        earlier = [each for each in self.normalisers if 0 < near.position - each.position < _REACH]
         own = self.definition("Z", near)
         return earlier[-1] if earlier and not (own and own.position > earlier[-1].position) else None
 

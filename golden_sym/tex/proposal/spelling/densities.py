@@ -47,7 +47,7 @@ def countable(rows: Sequence[Row]) -> set[str]:
     numbers = {
         stem(atom)
         for atom in atoms
-        if is_symbol(atom) and (atom.has_scripts or atom not in (*variables, *listed, *drawn))
+        if is_symbol(atom) and (atom.sub or atom.sup or atom not in (*variables, *listed, *drawn))
     }
     return {stem(atom) for atom in variables} - numbers
 

@@ -15,7 +15,7 @@ from ...vocabulary import NAMING_FONTS
 from ..paper.formulas import Outline
 from ..paper.prose import SPEAKS_OF_HIDDEN_UNITS
 from ..paper.respelling import rows_in
-from ..paper.symbols import LAW_LETTERS, PARAMETERS, is_plain_letter, is_symbol, stem
+from ..paper.symbols import BINDERS, LAW_LETTERS, PARAMETERS, is_plain_letter, is_symbol, stem
 from .counted import Counted
 from .flips import Flips
 from .functionals import Functionals
@@ -103,7 +103,7 @@ class Habits:
             self.rings[section] = next(atom for atom in walk(row) if atom.text in "NnL")
         elif self.is_periodic and (
             size := next(
-                (each.sup for each in walk(row) if compact(each.sup) in ("N", "n", "L") and each.text == r"\sum"), None
+                (each.sup for each in walk(row) if compact(each.sup) in ("N", "n", "L") and each.text in BINDERS), None
             )
         ):
             self.rings.setdefault(section, size[0])
