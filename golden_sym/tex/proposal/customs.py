@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Container, Iterator, Mapping
 
-from ..reading.atoms import Row, TexAtom, compact, joined, split, walk
-from ..reading.clauses import Clause
+from ..reading.atoms import Row, TexAtom, compact, find, joined, split, walk
+from ..reading.clauses import LINKS, Clause
 from ..reading.layout import layout
 from ..source.scanning import Display
 from ..source.tokens import moved, tokenize
@@ -26,6 +26,10 @@ ALWAYS_MEANT = ("Z", *_ENERGIES)  # a definition that holds one of these needs t
 STATES = ("s", "S", "sigma", "v", "h", "x")
 _NORMAL = re.compile(r"gauss|\bnormal\b", re.IGNORECASE)
 _STEP = re.compile(r"heaviside|(step|theta)[ -]function|unit step", re.IGNORECASE)
+_UNFAIR_PATTERNS = re.compile(
+    r"(?<!un)biased|coding (level|rate)|sparse|(?<!un)correlated (pattern|memor)|low activity"
+)
+_OTHER_FREE_ENERGY = re.compile(r"\$F\$[^.]{0,40}\b(per|density)\b|\b(per \w+|density),? \$F\b|variational free")
 _PARTITIONS = ("Z", "Z_N", f"Z{OF_A_SIZE}")
 _FREE_ENERGY = re.compile(r"free[ -]energy", re.IGNORECASE)
 _OF_ANOTHER_ENERGY = ("0", "MF", "mf")
@@ -69,7 +73,8 @@ class Customs:
         """The letters that the prose calls normal."""
         uses = (use for use in self.uses if not (use.indices or use.is_bold or use.bracket))
         told = {use.name: use.atom for use in uses if self.known.paper.told(use.name, "law", self.near) == "normal"}
-        return [atom.but(sup=()) for atom in told.values()]
+        has_moments = (name for name in told if ";" in self.known.paper.told(name, "moments", self.near))
+        return [told[name].but(sup=()) for name in has_moments]
 
     def names(self) -> Iterator[str]:
         """Those that may have a custom. One custom may bring in the next name."""
@@ -80,7 +85,7 @@ class Customs:
             if own and is_called and self._may_be_customary(name):
                 yield name
         yield from dict.fromkeys(use.name for use in uses if self._may_be_boltzmanns(use))
-        if any(use.name == "F" and self._may_be_the_free_energy(use) for use in uses):
+        if self._works_out_the_free_energy("F"):
             yield "F"
         if any(use.name == "Z" and not use.bracket for use in self.uses) and not self._normal:
             yield "Z"
@@ -92,16 +97,21 @@ class Customs:
     def of_other_energies(self) -> Iterator[str]:
         """`F_0` brings in `Z_0`."""
         for letters in ("FPp", "Z"):
-            yield from (name for name, atom in self._with_a_label.items() if atom.text in letters)
+            names = (name for name, atom in self._with_a_label.items() if atom.text in letters)
+            yield from (
+                name for name in names if name[0] != "F" or name == "F0" or self._works_out_the_free_energy(name)
+            )
 
     @property
     def _with_a_label(self) -> dict[str, TexAtom]:
         uses = (use for use in self.uses if use.atom.text in "FPpZ" and not use.indices)
         return {use.name: use.atom for use in uses if compact(use.atom.sub) in _OF_ANOTHER_ENERGY}
 
-    def _may_be_the_free_energy(self, use: Occurrence) -> bool:
-        is_plain = not (use.bracket or use.indices or use.is_bold)
-        return is_plain and self.known.paper.mentions(_FREE_ENERGY)
+    def _works_out_the_free_energy(self, name: str) -> bool:
+        """Free energies come with many factors, so no custom gives one to a formula that merely uses it."""
+        paper, row = self.known.paper, self.near.row
+        is_the_left_side = row[0].text == "F" and name in self.near.left_letters and find(row, LINKS) == 1
+        return is_the_left_side and paper.mentions(_FREE_ENERGY) and not paper.mentions(_OTHER_FREE_ENERGY)
 
     def _like_the_true_one(self, plain: str, label: Row) -> Row | None:
         """What has the subscript 0 is made from `H_0` as its namesake is from H."""
@@ -185,7 +195,7 @@ class Customs:
             return self._labelled(self._over_normal(normal), name)
         is_of_patterns = name in (f"{AVERAGE}_{DISORDER}", f"{AVERAGE}_xi")
         is_of_patterns |= name == AVERAGE and self.letters.isdisjoint(STATES)
-        if is_of_patterns and "xi" in self.letters and "J" not in self.letters:
+        if is_of_patterns and "xi" in self.letters and "J" not in self.letters and self._are_patterns_fair:
             mean = r"\frac{\sum_{\boldsymbol\xi} \mathrm{formula}}{\sum_{\boldsymbol\xi} 1}"
             return self._labelled(self._laid_out(rf"\langle \mathrm{{formula}} \rangle = {mean}"), name)
         if name[0] in "pP":
@@ -195,6 +205,9 @@ class Customs:
         if THERMAL.fullmatch(name):
             defined = (self.known.definition(each, self.near) for each in _PARTITIONS)
             own_partition = max(filter(None, defined), key=lambda each: each.position, default=None)
+            label = name.partition("_")[2]
+            if label in ("t", "N") and not (own_partition and label in compact(split(own_partition.row, LINKS)[0])):
+                return None  # It may count the time or the samples.
             average = (own_partition and thermal_average(own_partition.row)) or self._average(self._states)
             return self._labelled(average, name)
         return None
@@ -211,13 +224,18 @@ class Customs:
         if normal[1:] or any(self.known.paper.told(name, "random", self.near, only_here=True) for name in others):
             return None
         letter = compact((normal[0],))
-        mean, _, variance = (self.known.paper.told(stem(normal[0]), "moments", self.near) or "0;1").partition(";")
+        mean, _, variance = self.known.paper.told(stem(normal[0]), "moments", self.near).partition(";")
         weight = rf"\frac{{e^{{-{letter}^2/2}}}}{{\sqrt{{2\pi}}}}"
         if (mean, variance) != ("0", "1"):
             exponent = rf"-\frac{{({letter} - ({mean}))^2}}{{2 ({variance})}}"
             weight = rf"\frac{{e^{{{exponent}}}}}{{\sqrt{{2\pi \cdot ({variance})}}}}"
         density = rf"\int_{{-\infty}}^\infty d{letter} {weight}"
         return self._laid_out(rf"\langle \mathrm{{formula}} \rangle = {density} \mathrm{{formula}}")
+
+    @property
+    def _are_patterns_fair(self) -> bool:
+        paper = self.known.paper
+        return paper.told("xi", "values", self.near) in ("", "spin") and not paper.affirms(_UNFAIR_PATTERNS)
 
     @property
     def _section_has_beta(self) -> bool:

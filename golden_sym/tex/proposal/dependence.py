@@ -83,7 +83,9 @@ class Dependence:
             if use.atom.text in LAW_LETTERS and use.atom.accent:
                 reads[use.name].update(self.found.for_all_weights)
             reads[use.name].update(hidden, self.found.for_all_weights if use.atom.text in ("E", "H") else ())
-        varying = {use.name for use in self.found.uses if self.found.known.paper.told(use.name, "varies", near, True)}
+        told, names = self.found.known.paper.told, {use.name for use in self.found.uses}
+        varying = {name for name in names if told(name, "varies", near, True)}
+        varying |= {name for name in names if varying and {*told(name, "inputs", near).split(",")} & {*moving}}
         for name in varying.union(*(symbols.differentiated for symbols in surveys)) - {use.name for use in called}:
             reads[name].update(moving)
 

@@ -9,7 +9,7 @@ from functools import cached_property, partial
 
 from ...language.claims import Claim
 from ..reading.atoms import compact, find, split
-from ..reading.naming import Notation, spellings
+from ..reading.naming import Notation, is_of_a_law, spellings
 from ..reading.usage import neighbours
 from ..vocabulary import AVERAGE, PROPORTIONAL, SEPARATORS
 from .attempting import AttemptedReading, attempt
@@ -134,8 +134,8 @@ class Drafter:
     def _normalise(self, formula: PaperFormula) -> None:
         """`p(x) \\propto f` defines p, unless the section has done that for these variables, or f is made of laws."""
         row = formula.row
-        is_of_a_law = len(row) > 3 and row[0].text in LAW_LETTERS and row[2].text == PROPORTIONAL
-        if not is_of_a_law or len(formula.links) > 1 or formula in self.known.notes.roles:
+        is_up_to_a_factor = len(row) > 3 and row[0].text in LAW_LETTERS and row[2].text == PROPORTIONAL
+        if not is_up_to_a_factor or len(formula.links) > 1 or formula in self.known.notes.roles:
             return
         earlier = self.known.definition(next(iter(spellings(row[0])), ""), formula, looks_ahead=False)
         has_laws = any(name.text in LAW_LETTERS and bracket for name, bracket in neighbours(row[3:]))
@@ -187,14 +187,21 @@ class Drafter:
         if len(formula.links) > 1:
             self.known.restatements[formula] = [formula.ends()]
         if formula in self.normalised:
-            self.known.normalisers.append(formula.guessed_as(total_weight(formula.row)))
-        elif name[0] in LAW_LETTERS and (row := normaliser(formula.row)):
+            self.known.normalisers += [formula.guessed_as(total_weight(formula.row))] * self._leaves_z_open(formula)
+        elif is_of_a_law(name) and (row := normaliser(formula.row)):
             if self._lacks_its_normaliser(formula):
                 self._define(next(iter(spellings(row[0])), "Z"), formula.guessed_as(row))
             elif compact(row[:2]) == "Z=" and not self._defines_z(formula.section):
                 self.known.normalisers.append(formula.guessed_as(row))
         if name == "Z" and (average := thermal_average(formula.row)) and self._averages_are_thermal(formula):
             self.known.definitions.setdefault(AVERAGE, []).append(formula.respelled(lambda _: average))
+
+    def _leaves_z_open(self, law: PaperFormula) -> bool:
+        """A law with no Z of its own gives it only if it is the model's, and no Z is over the same variables."""
+        earlier = (self.known.definition("Z", law, looks_ahead=False, lapses=False), self.known.normaliser(law))
+        is_taken = any(each and not each.letters.isdisjoint(_law_letters(law)) for each in earlier)
+        is_the_model = compact(law.row[:1]) in ("p", "P") and find(law.row[1].inside, [r"\mid"]) is None
+        return is_the_model and not is_taken
 
     def _lacks_its_normaliser(self, law: PaperFormula) -> bool:
         names = {stem(row[0]) for row in arguments(law) if row[0].text not in PARAMETERS}

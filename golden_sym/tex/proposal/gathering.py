@@ -32,7 +32,7 @@ from .paper.symbols import (
     is_symbol,
     stem,
 )
-from .spelling.data_laws import under_any_data_law
+from .spelling.data_laws import is_over_a_data_set, under_any_data_law, with_counts
 
 MAX_DEFINITIONS = 30
 _NO_NAMES = ("T", "e", "d")  # if they are upright
@@ -132,6 +132,8 @@ class Gathering:
         spelled = formula.respelled(lambda row: everywhere(row, with_angles)) if has_means else formula
         if Bolder.ANY_DATA in self.bolder:
             spelled = spelled.respelled(under_any_data_law)
+        if self.is_bold and any(map(is_over_a_data_set, walk(spelled.row))):
+            spelled = spelled.respelled(lambda row: everywhere(row, with_counts))
         if self.abstraction and (formula is self.formula or formula in self.premises):
             spelled = spelled.respelled(self.abstraction.applied)
         self.spelled[formula] = spelled

@@ -71,10 +71,8 @@ def distinct_sites(known: Knowledge, formula: PaperFormula) -> Iterator[PaperFor
     """
     uses = known.survey(formula).uses
     is_over_one_site = any(atom.text == r"\sum" and atom.sub and atom.sub[0].sub for atom in walk(formula.row))
-    pairs = (
-        use for use in uses if use.name in WEIGHTS and not any(each is None or each.binder for each in use.indices)
-    )
-    moved = (use for use in pairs if use.within == "bottom" or is_over_one_site)
+    pairs = (use for use in uses if not any(each is None or each.binder for each in use.indices))
+    moved = (use for use in pairs if use.name in (*WEIGHTS, "g") and (use.within == "bottom" or is_over_one_site))
     if (
         weight := next((use.atom for use in moved if len(use.indices) == 2 and not use.atom.sup), None)
     ) and formula.clause:

@@ -16,13 +16,14 @@ from ..reading.atoms import compact, find, split, unwrapped, walk
 from ..reading.clauses import EQUALS, LINKS
 from ..vocabulary import LOOSE, PROPORTIONAL
 from .attempting import AttemptedReading, attempt
+from .customs import is_worked_out
 from .declarations.evidence import Bolder
 from .drafting import Draft
 from .implicit import with_the_solution
 from .layers import layers_in, unrolled
 from .paper.formulas import PaperFormula
 from .paper.knowledge import Knowledge
-from .paper.notes import FormulaRole, Given
+from .paper.notes import FormulaRole, Given, by_custom
 from .paper.prose import SPEAKS_OF_SYMMETRY
 from .paper.sorting import MAY_FOLLOW, claim_marker, is_called_a_definition, name_defined
 from .paper.symbols import is_transposed, sums_over_pairs
@@ -80,11 +81,17 @@ class Step:
 
     @property
     def restates(self) -> bool:
-        """Whether it has the form of a second definition of a name in its section."""
+        """Whether it has the form of a second definition of a name in its section, or of one beside a custom."""
+        if is_worked_out(self.formula) and self._has_a_custom:
+            return True
         earlier = self.known.definition(name_defined(self.formula) or "", self.formula, looks_ahead=False)
         return (
             earlier is not None and earlier.section == self.formula.section and not is_called_a_definition(self.formula)
         )
+
+    @property
+    def _has_a_custom(self) -> bool:
+        return any(self.likeliest.statements.get(name) == by_custom(name) for name in self.formula.left_letters)
 
     def cautious_reading(self) -> AttemptedReading:
         draft = self.draft

@@ -24,7 +24,7 @@ from .doubts import doubtful_spelling
 from .firmness import open_guess
 from .gathering import Gathering, UnreadDefinition, unread
 from .paper.formulas import PaperFormula
-from .paper.notes import Given
+from .paper.notes import Given, by_custom
 from .paper.sorting import name_defined
 from .paper.symbols import LAW_LETTERS, LAYERS, stem
 from .preparing import prepare
@@ -54,6 +54,9 @@ class Surroundings:
         self.inference.lengths.settle_sizes()
 
     def read(self, marker: Marker) -> list[Claim]:
+        # A premise declares its indices, which a sum in a definition would then not bind.
+        for name in sorted(self.definitions, key=self._urgency) if self.materials.premises else ():
+            self._provide(name)
         for premise in self.materials.premises:
             self._suppose(premise)
         self._provide_for(self.formula)
@@ -196,7 +199,7 @@ class Surroundings:
         except InputError as error:
             raise unread(self.formula, name, definition, error.message) from None
         if not definition.display.written and not definition.is_users:
-            self.statements[name] = Given(f"{name} by custom")
+            self.statements[name] = by_custom(name)
 
     def _state(self, name: str, given: Given) -> None:
         evidence, placeholders = self.inference.evidence, self.inference.declarer.placeholders

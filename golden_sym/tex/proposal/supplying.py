@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from itertools import chain
 
+from ..reading.naming import is_of_a_law
 from .customs import ALWAYS_MEANT, Customs, is_worked_out
 from .declarations.evidence import Bolder
 from .declarations.random_variables import families, holds_for_any_values
 from .gathering import Gathering
 from .learning import LIKELIHOODS, LearningCustoms
-from .paper.symbols import LAW_LETTERS
 
 
 def supply_customs(found: Gathering) -> set[str]:
@@ -30,7 +30,7 @@ def _may_follow_custom(found: Gathering, name: str) -> bool:
     is_unread = own in found.known.unread if name in ALWAYS_MEANT else name in LIKELIHOODS and own in found.opaque
     if own and not is_unread:
         return False
-    is_any_law = name[0] in LAW_LETTERS and Bolder.NO_DEFINITIONS in found.bolder
+    is_any_law = is_of_a_law(name) and Bolder.NO_DEFINITIONS in found.bolder
     is_the_result = Bolder.AS_A_RESULT in found.bolder and name in found.formula.left_letters
     is_to_be_shown = is_the_result and not is_worked_out(found.known.paper.at(found.formula.position).first_step)
     return found.is_missing(name) and not (is_any_law or is_to_be_shown)

@@ -14,13 +14,13 @@ from ...language.errors import InputError
 from ...language.lowering import write_out
 from ...language.names import Array, Kind
 from .atoms import TexAtom
-from .naming import Head
+from .naming import Head, is_of_a_law
 
 _FOR_ALL_WEIGHTS = ("theta", "Theta", "vartheta", "phi", "varphi", "psi")
 
 
 def idle_in(definition: Definition, head: Head) -> set[str]:
-    is_a_law = definition.name[0] in "pPqQ"
+    is_a_law = is_of_a_law(definition.name)
     marks = [";" if mark == r"\mid" and not is_a_law else mark for mark in (*head.separators, ";")]
     listed = [each for at, each in enumerate(head.arguments) if at > marks.index(";") or each.name in _FOR_ALL_WEIGHTS]
     labels = set(definition.name.split("_")[1:]).intersection(_FOR_ALL_WEIGHTS)

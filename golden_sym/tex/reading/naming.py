@@ -132,6 +132,11 @@ def spellings(atom: TexAtom, stems: list[str] | None = None) -> list[str]:
     return _suffixed(_suffixed(names, sup), sub, all(part.is_upright or not part.is_name for part in atom.sub))
 
 
+def is_of_a_law(name: str) -> bool:
+    """`p`, `Pdata` and `q_0`, but not `phi` or `Psi`."""
+    return bool(re.match(r"[pPqQ](?!hi|si|art\d|i(_|$))", name))
+
+
 def own_name(atom: TexAtom) -> str:
     """The name for a symbol that a sum, an integral or a definition introduces."""
     if not (atom.is_name and (names := spellings(atom)) and names[0].isidentifier()):

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from ...reading.atoms import Row, compact, walk
+from ...reading.naming import is_of_a_law
 from ...reading.usage import WELL_KNOWN, is_operator
 from ..paper.prose import SPEAKS_OF_SPINS
 from ..paper.symbols import LAW_LETTERS, SAMPLED, USUAL_SPINS, Occurrence, is_symbol, stem
@@ -103,18 +104,19 @@ class Declarer:
 
     def _function(self, name: str, head: str, uses: list[Occurrence]) -> str | None:
         lists = [use.arguments for use in uses if use.bracket]
-        if name[0] in LAW_LETTERS and len(set(map(len, lists))) > 1:
+        if is_of_a_law(name) and len(set(map(len, lists))) > 1:
             return None  # A marginal is no value of the joint law.
         # What one bracket holds in the place of another's argument is no further input.
         listed = {stem(row[0]) for rows in lists for row in rows if len(row) == 1 and is_symbol(row[0])}
         inputs = [each for each in self.evidence.inputs.get(name, []) if each not in listed]
         if names := self._named_arguments(lists[0], has_more=bool(self.evidence.inputs.get(name))):
-            sign = ", positive" * (name[0] in (*LAW_LETTERS, "Z") or any(use.within == "positive" for use in uses))
+            is_positive = is_of_a_law(name) or name[0] == "Z" or any(use.within == "positive" for use in uses)
+            sign = ", positive" * is_positive
             return f"{head}: function of {', '.join(dict.fromkeys([*names, *inputs]))}{sign}"
         if len(lists) < len(uses):
             return self._function_of_one_name(head, lists)
         shapes = [self._shape_of(row) for row in lists[0]]
-        if any(len(rows) != len(shapes) for rows in lists) or name[0] in LAW_LETTERS and shapes[1:]:
+        if any(len(rows) != len(shapes) for rows in lists) or is_of_a_law(name) and shapes[1:]:
             return None
         if shapes[1:] or (shapes[0] and not self.evidence.told(name, "function") and name != "sigma"):
             slots = {f"{name}_arg{place}": shape for place, shape in enumerate(shapes, 1)}
@@ -197,7 +199,7 @@ class Declarer:
 
     def _usual_values(self, name: str, uses: list[Occurrence]) -> str:
         if name in LAW_LETTERS and self.ranks.of(name) == 1 and not any(use.is_bold for use in uses):
-            return "simplex"
+            return "positive" if any(use.within == "bottom" for use in uses) else "simplex"
         if any(use.within == "counted" and not use.indices for use in uses):
             return "integer in 0..oo"
         rows = [formula.row for formula in self.evidence.surveyed]

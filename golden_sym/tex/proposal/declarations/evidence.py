@@ -18,6 +18,7 @@ from ..spelling.densities import countable
 from .random_variables import laws_in
 
 _UNNORMALISED = re.compile(r"un-?normali[sz]ed", re.IGNORECASE)
+_TRIANGULAR = re.compile("triangular")
 _STRUCTURES = {"symmetric": (SPEAKS_OF_SYMMETRY, "symmetric"), "hollow": (SPEAKS_OF_NO_DIAGONAL, "zero diagonal")}
 SIZE_LETTERS = ("N", "n", "M", "P", "K")
 
@@ -135,7 +136,7 @@ class Evidence:
     def _is_of_pairs(self, name: str) -> bool:
         """A definition that sums over i < j reads one triangle, so the other is free to mirror it."""
         defining = (each for each in self.surveyed if each is not self.near and name in each.letters)
-        return {sums_over_pairs(each.row) for each in defining} == {True}
+        return {sums_over_pairs(each.row) for each in defining} == {True} and not self.paper.mentions(_TRIANGULAR)
 
     def _joins_two_layers(self, name: str) -> bool:
         """What the paper says of its other weights does not hold for these."""

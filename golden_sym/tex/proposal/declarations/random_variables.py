@@ -49,7 +49,9 @@ def _beside_another_law(uses: Uses, taken: Container[str], in_statistics: Contai
 
 
 def _drawn_from(uses: Uses, rows: Sequence[Row], taken: Container[str]) -> dict[str, list[str]]:
-    """The q of `\\mathbb E_{x \\sim q}`, which has no arguments anywhere."""
+    """The q of `\\mathbb E_{x \\sim q}`, which has no arguments anywhere. It may hide a parameter of a derivative."""
+    if any(use.within == "bottom" for own in uses.values() for use in own):
+        return {}
     scripts = (atom.sub for row in rows for atom in walk(row) if is_operator(atom))
     drawn = {each[2].token: stem(each[0]) for each in scripts if len(each) == 3 and each[1].text == r"\sim"}
     return {

@@ -26,9 +26,9 @@ def _beside_an_inverted_sum(row: Row) -> set[str]:
         letters = [atom for atom in walk(pair) if is_symbol(atom)]
         has_an_inverse = any(atom.text == "(" and compact(atom.sup) == "-1" for atom in pair)
         are_factors = all(atom.text == "(" or is_symbol(atom) for atom in pair)
-        if has_an_inverse and are_factors and all(atom.text.isupper() and not atom.sub for atom in letters):
-            found |= {stem(atom) for atom in letters} - {*"INTZ"}
-    return found if len(found) > 1 else set()
+        if has_an_inverse and are_factors and not any(atom.sub for atom in letters):
+            found |= {stem(atom) for atom in letters if atom.text.isupper()} - {*"NTZ"}
+    return found - {"I"} if len(found) > 1 else set()
 
 
 class Ranks:

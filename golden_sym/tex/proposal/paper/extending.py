@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from ...reading.atoms import Row, TexAtom, compact, split, walk
+from ...reading.atoms import Row, TexAtom, compact, find, split, walk
 from ...reading.clauses import EQUALS, Clause
 from .facts import DENIED
 from .formulas import GUESSED_SPELLING, Outline, PaperFormula
@@ -24,9 +24,12 @@ def extend(paper: Outline, formula: PaperFormula) -> None:
     is_of_a_pair = len(indices) == len({atom.text for atom in indices}) == 2
     apart = compact((indices[0], indices[0].but(text=r"\ne"), indices[1])) if is_of_a_pair else ""
     is_off_diagonal = apart in map(compact, conditions)
-    is_hollow = apart and not formula.is_inline and paper.told(stem(head), "hollow", formula, True) not in ("", DENIED)
+    has_its_diagonal = is_of_a_pair and any(_on_the_diagonal(head, row) for row in formula.clause.supposed)
+    is_general = not formula.is_inline or (has_its_diagonal and find(formula.row, [r"\sum"]) is not None)
+    is_hollow = apart and is_general and paper.told(stem(head), "hollow", formula, True) not in ("", DENIED)
     if (is_off_diagonal or is_hollow) and formula.links == [1] and r"\delta" not in compact(formula.row):
-        _state_the_diagonal(paper, formula, formula.clause, is_off_diagonal)
+        supposed = [row for row in formula.clause.supposed if not (has_its_diagonal and compact(row) == apart)]
+        _state_the_diagonal(paper, formula, replace(formula.clause, supposed=supposed), is_off_diagonal)
     is_restricted = any(atom.text == index.text for row in conditions for atom in walk(row) for index in indices)
     if conditions and (is_off_diagonal or not is_restricted) and not formula.links[1:]:
         supposed = [*formula.clause.supposed, *(() if is_off_diagonal else conditions)]

@@ -38,7 +38,7 @@ def _values(sign: str, right: Row) -> Iterator[tuple[str, str]]:
     elif sign == r"\sim" and (moments := _moments(right)):
         yield from (("law", "normal"), ("moments", moments))
     elif sign == r"\sim":
-        yield "random", "random"
+        yield from (("random", "random"), ("moments", DENIED))
     elif sign.startswith(r"\subset"):
         yield "subset", "subset"
     elif sign == r"\in":

@@ -113,6 +113,8 @@ class Knowledge:
         others = [each for each in self.paper.near(near, _REACH) if each.row and each.position != near.position]
         ahead = [each for each in others if each.position > near.position and each.section == near.section]
         ahead = [each for each in ahead if not each.left_letters & near.left_letters]
+        if self.normaliser(near):
+            ahead = [each for each in ahead if each.row[0].text != "Z"]
         explaining = [
             each for each in ahead[:_FAR_AHEAD] if each.sentence <= near.sentence + 1 and _explains(each, near)
         ]
@@ -131,7 +133,7 @@ class Knowledge:
     def normaliser(self, near: PaperFormula) -> PaperFormula | None:
         """That of the last law before the formula, unless Z has been defined since."""
         earlier = [each for each in self.normalisers if 0 < near.position - each.position < _REACH]
-        own = self.definition("Z", near)
+        own = self.definition("Z", near, looks_ahead=False)
         return earlier[-1] if earlier and not (own and own.position > earlier[-1].position) else None
 
     def explained_later(self, name: str, near: PaperFormula) -> PaperFormula | None:
@@ -156,6 +158,7 @@ class Knowledge:
         ahead = [each for each in known if 0 < each.position - near.position <= _AHEAD and each.section == near.section]
         found = before[-1] if before else None
         is_settled = found and found.section == near.section and not (ahead and _HERE.search(ahead[0].lead))
+        is_settled = is_settled or (looks_ahead and name == "Z" and self.normaliser(near))
         if looks_ahead and ahead and not is_settled and _explains(ahead[0], near):
             found = found if found and _FROM_NOW_ON.search(ahead[0].lead) else ahead[0]
         given = self.notes.latest(name, near)

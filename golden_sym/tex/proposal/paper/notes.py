@@ -50,6 +50,10 @@ class Given(NamedTuple):
         return [word for word in re.findall(r"[^\W\d]\w*", self.text) if word not in bound]
 
 
+def by_custom(name: str) -> Given:
+    return Given(f"{name} by custom")
+
+
 class FormulaRole(NamedTuple):
     """`text` is `define`, `skip`, or a marker that starts with `claim`."""
 

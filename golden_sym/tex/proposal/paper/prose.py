@@ -45,7 +45,7 @@ _WORDS = {
     ),
     r"\bPotts (spin|variable)": ("values", "integer in 1..q"),
     r"non-?negative": ("values", "nonnegative"),
-    r"\bsubsets?\b|\bbatch|neighbo": ("subset", "subset"),
+    r"\bsubsets?\b|\bbatch|neighbo|\b(training|data|test|sample)[ -]?(set|data)": ("subset", "subset"),
     r"(magnetic|external) field": ("field", "field"),
     r"(?<!a )sigmoid|logistic": ("function", "sigmoid"),
     r"hyperbolic|\btanh|relu|rectif|softplus|softmax|potential|langevin": ("other function", "other function"),
@@ -90,7 +90,10 @@ _NOT_SUPPOSED = re.compile(
 _ONE_SIDED = ("positive", "nonnegative", "nonzero")
 _ONE_CASE = re.compile(r"\b(for|if|when(ever)?|case( of)?)[\s~]*$", re.IGNORECASE)
 _BEFORE = re.compile(r"(?:[A-Za-z-]+[\s~]+){1,3}$")
-_AFTER = re.compile(r"(?:\s*(?:is|are|be|denotes?|being)|\s*and\s*\$[^$]{1,20}\$\s*are)\b[^.,;$]{1,70}")
+_AFTER = re.compile(
+    r"(?:\s*(?:is|are|be|denotes?|being)|\s*and\s*\$[^$]{1,20}\$\s*(?:are|be)|(?:,\s*\$\w\$)?\s+(?=matrices))\b"
+    r"(?:[^.,;$]|\$\w\s*\\times\s*\w\$){1,70}"
+)
 _OF_THE_DATA = re.compile(r"\b(data|empirical|true)( \w+){0,2} (law|distribution|density)( is)?,?[\s~]*$")
 _IS_OF_THE_DATA = re.compile(r"\s*(is|be|denotes?|being)\b[^.,;$]{0,40}\b(data|empirical|training)")
 _CONSEQUENCE = re.compile(r",\s*then\s*$")

@@ -128,11 +128,12 @@ def kept_apart(row: Row, uses: Sequence[Occurrence], labelled: Mapping[Token, st
     ranks: dict[str, int] = defaultdict(int)
     for use in uses:
         ranks[use.name] = max(ranks[use.name], len(use.indices) + use.is_bold)
+    moved = {use.name for use in uses if use.within == "bottom"}  # Their namesakes may be made of them.
     lower = {
         use.atom.token: len(use.indices) + use.is_bold
         for use in uses
         if len(use.indices) + use.is_bold < ranks[use.name] and use.within not in _NO_VALUE
-        if not use.is_bold or use.indices
+        if (not use.is_bold or use.indices) and use.name not in moved
     }
     elsewhere = {use.name for use in uses if use.within not in ("raised", "script")}
     labels = {use.atom.text for use in uses if use.within == "raised" and use.name not in elsewhere}
@@ -179,7 +180,8 @@ def _with_samples(sampled: set[tuple[str, str]], row: Row) -> Row:
 
     def named(atom: TexAtom) -> TexAtom:
         is_sampled = (atom.text, compact(atom.sup)) in sampled or atom.text in always
-        return as_one_name(atom, stem(atom) + SAMPLED) if is_sampled else atom
+        whole = atom.but(font="bold") if atom.sup and not atom.sub else atom
+        return as_one_name(whole, stem(atom) + SAMPLED) if is_sampled else atom
 
     return each_atom(row, named)
 
@@ -257,7 +259,7 @@ def normalised(row: Row, variables: Sequence[tuple[TexAtom, bool]]) -> Row:
     """`p(x) = f / \\sum_x f` for `p(x) \\propto f`. Each variable comes with whether it is a state."""
     blank = TexAtom("", row[2].token)
     total: Row = (blank.but(text="(", parts=(row[3:],)),)
-    for atom, is_state in variables:
+    for atom, is_state in reversed(variables):
         is_summed = is_state or atom.font == "bold"
         total = (
             (blank.but(text=r"\sum", sub=(atom,)), *total)

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from itertools import pairwise
 
-from ...reading.atoms import Row, TexAtom, compact, outside, walk
+from ...reading.atoms import Row, TexAtom, compact, joined, outside, walk
 from ...reading.clauses import EQUALS
 from ..paper.formulas import PaperFormula
+from ..paper.respelling import as_a_factor
 from ..paper.symbols import LAW_LETTERS, bound_letters, is_symbol
 from .habits import Habits
 
@@ -47,15 +48,13 @@ class ArgumentSpeller:
 
     def with_real_subscripts(self, row: Row) -> Row:
         """`U_t` is `U(t)` where the formula for it takes t as a number. `H_s` is `H(s)` where s has entries."""
-        spelled: list[TexAtom] = []
-        for atom, before in zip(row, (None, *row), strict=False):
-            if before and self._has_a_real_subscript(before) and atom.text == "(" and not (atom.gap or before.sup):
-                spelled[-1] = atom.but(parts=((*before.sub, TexAtom(",", atom.token), *atom.inside),))
-            elif self._has_a_real_subscript(atom):
-                spelled += [atom.but(sub=(), sup=()), TexAtom("(", atom.token, parts=(atom.sub,), sup=atom.sup)]
-            else:
-                spelled.append(atom)
-        return tuple(spelled)
+        for at in reversed([at for at, atom in enumerate(row) if self._has_a_real_subscript(atom)]):
+            name, bracket = row[at], row[at + 1 : at + 2]
+            is_called = bool(bracket) and bracket[0].text == "(" and not (bracket[0].gap or name.sup)
+            others = self.habits.real_subscripts.get((name.text, name.sub[0].text), ())
+            given = bracket[0] if is_called else TexAtom("(", name.token, parts=(others,), sup=name.sup)
+            row = (*row[:at], *_with_the_subscript_first(name, given), *row[at + 1 + is_called :])
+        return row
 
     def _has_a_real_subscript(self, atom: TexAtom) -> bool:
         is_single = len(atom.sub) == 1 and is_symbol(atom) and self.habits.is_free(atom)
@@ -81,6 +80,15 @@ class ArgumentSpeller:
     def _takes_it(self, name: TexAtom) -> bool:
         is_mean = name.text in ("E", "D", "V") or name.font == "bb"
         return is_symbol(name) and (name.text in self.habits.called or name.text in LAW_LETTERS) and not is_mean
+
+
+def _with_the_subscript_first(name: TexAtom, given: TexAtom) -> Row:
+    """The prime of `g_t'(x)` is by x."""
+    listed = joined(TexAtom(",", name.token), filter(None, (name.sub, given.inside)))
+    if not (name.primes and len(given.inside) == 1 and is_symbol(given.inside[0])):
+        return name.but(sub=(), sup=()), given.but(parts=(listed,))
+    signs = [TexAtom(r"\partial", name.token, sub=given.inside)] * name.primes
+    return (as_a_factor((*signs, name.bare(), given.bare().but(parts=(listed,))), name, given.sup),)
 
 
 def _has_a_rate(row: Row) -> bool:

@@ -6,11 +6,11 @@ import re
 from collections.abc import Container
 from functools import partial
 
-from ...reading.atoms import BRACKETS, Row, TexAtom, compact, split, unwrapped, walk
+from ...reading.atoms import BRACKETS, Row, TexAtom, compact, find, split, unwrapped, walk
 from ...reading.clauses import LINKS
 from ...vocabulary import SIGNS
-from ..paper.respelling import each_atom, everywhere, rows_in, template
-from ..paper.symbols import is_symbol, summed_letters
+from ..paper.respelling import as_one_name, each_atom, everywhere, rows_in, template
+from ..paper.symbols import is_symbol, stem, summed_letters
 from .samples import arguments_of_models
 
 _LAW_OF = re.compile(r"(?:[^{}]*\\sim)?[pP]_\{?(data|model)\}?")
@@ -68,6 +68,23 @@ def with_the_data_law_named(letters: Container[str], row: Row) -> Row:
 def under_any_data_law(formula: Row) -> Row:
     """`\\frac1N \\sum_n f(v^n)` as a mean under any law. What holds for every law holds for that of the samples."""
     return everywhere(formula, _with_means)
+
+
+def is_over_a_data_set(sign: TexAtom) -> bool:
+    is_a_member = sign.text == r"\sum" and len(sign.sub) == 3 and sign.sub[1].text == r"\in"
+    return is_a_member and sign.sub[0].text in _SAMPLED and not sign.sub[0].has_scripts and sign.sub[2].text in "SDTX"
+
+
+def with_counts(row: Row) -> Row:
+    """`\\sum_{v \\in D}` runs over all states, each as often as D holds it."""
+    for at in reversed([at for at, atom in enumerate(row) if is_over_a_data_set(atom)]):
+        state, _, members = row[at].sub
+        _, *later = split(split(row[at + 1 :], LINKS)[0], SIGNS)
+        if not any(state.text == atom.text for term in later if find(term, [r"\sum"]) is None for atom in walk(term)):
+            count = as_one_name(members.bare().but(font=""), f"count_{stem(members)}")
+            text = r"\sum_{\mathrm{state}} \mathrm{count}(\mathrm{state}) \cdot"
+            row = (*row[:at], *template(text, row[at], state=(state,), count=(count,)), *row[at + 1 :])
+    return row
 
 
 def sample_sets(formula: Row) -> set[str]:

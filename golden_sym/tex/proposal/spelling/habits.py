@@ -22,10 +22,10 @@ from .functionals import Functionals
 from .labels import STATES, has_a_primed_law
 from .letters import Letters
 from .parameters import ListedWeights
-from .ranges import rival_sets
+from .ranges import data_sets, rival_sets
 from .row_vectors import BoldLetters
 from .samples import Samples, samples_in
-from .slopes import SubscriptSlopes
+from .slopes import Primes, SubscriptSlopes
 from .summed_sets import partial_sets
 from .vectors import MatrixLines, has_a_primed_form, matrices_in
 
@@ -56,7 +56,7 @@ class Habits:
         self.has_gaussian_measures = paper.mentions(_GAUSSIAN_MEASURE)
         self.rings: dict[int, TexAtom] = {}  # the number of sites
         self.stepped: set[str] = set()
-        self.real_subscripts: set[tuple[str, str]] = set()
+        self.real_subscripts: dict[tuple[str, str], Row] = {}  # each with its other arguments
         self.squared_heads: set[str] = set()
         self.words: Counter[str] = Counter()
         self.powers: dict[tuple[int, str], set[str]] = defaultdict(set)
@@ -75,9 +75,9 @@ class Habits:
         self.no_site_laws |= {"q", "Q"} if paper.mentions(_NO_LAWS_OF_TWO_VALUES) else set()
         models = {atom.text for row in rows for atom in walk(row) if compact(atom.sub) in PARAMETERS}
         self.data_laws = {letter for letter in models if paper.hints.get((letter, "data"))}
-        self.subsets, self.counted = rival_sets(rows), Counted(paper)
+        self.subsets, self.counted = rival_sets(rows) | data_sets(rows, paper.hints), Counted(paper)
         self.bold_letters, self.functionals = BoldLetters(paper), Functionals(rows)
-        self.slopes, self.letters = SubscriptSlopes(paper), Letters(paper, declared)
+        self.slopes, self.primes, self.letters = SubscriptSlopes(paper), Primes(paper), Letters(rows, declared)
         self.has_second_model = any(map(has_a_primed_law, rows)) and any(map(_sums_over_states, rows))
         self.has_primed_transposes = any(map(has_a_primed_form, rows))
         self.numbered, self.samples = _numbered(paper), _samples(paper)
@@ -113,11 +113,10 @@ class Habits:
             if left[0].text in ("E", "H", "G", "V") and left[0].font == "roman" and _is_of_a_state(left[1]):
                 self.upright_names.add(left[0].text)
         if left and _takes_its_subscript_as_a_number(left, row[len(left) :]):
-            self.real_subscripts.add((left[0].text, left[0].sub[0].text))
+            self.real_subscripts[left[0].text, left[0].sub[0].text] = left[1].inside if left[1:] else ()
         if any(_is_a_slope_in_t(atom) for atom in walk(row)):
-            self.real_subscripts |= {
-                (atom.text, "t") for atom in walk(row) if compact(atom.sub) == "t" and atom.text.isupper()
-            }
+            for atom in (each for each in walk(row) if compact(each.sub) == "t" and each.text.isupper()):
+                self.real_subscripts.setdefault((atom.text, "t"), ())
         if left and compact(left[0].sup) == "2" and is_alone_or_called(left):
             self.squared_heads.add(left[0].text)
         if len(left) == 1 and left[0].text in ("H", "E", "F") and not (left[0].has_scripts or left[0].font == "bold"):

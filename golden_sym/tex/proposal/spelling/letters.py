@@ -1,57 +1,28 @@
-"""Letters that a paper uses in its own way: w for W, e for a variable, and omega for the thermal average."""
+"""Letters that a paper uses in its own way: e for a variable, and omega for the thermal average."""
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Container, Sequence
 from functools import partial
 from itertools import pairwise
 
 from ...reading.atoms import BRACKETS, Row, TexAtom, compact, find, walk
 from ...reading.clauses import EQUALS
-from ...reading.indexing import juxtaposed
 from ...reading.usage import neighbours
-from ..paper.formulas import Outline
 from ..paper.respelling import as_one_name, each_atom, everywhere
 
 _ANY_FORMULA = (r"\cdot", "O", "F", "f", "A", r"O(\sigma)", r"F(\sigma)", r"f(\sigma)")
 
 
 class Letters:
-    """`with_own_e` are the sections in which e is an argument, and so no constant."""
-
-    def __init__(self, paper: Outline, declared: Container[str]) -> None:
-        rows = [formula.row for formula in paper.formulas]
-        self.has_one_matrix = _has_one_matrix_in_two_cases(rows) and not ("w" in declared or "W" in declared)
+    def __init__(self, rows: Sequence[Row], declared: Container[str]) -> None:
         self.has_a_state = "omega" not in declared and any(map(_defines_a_state, rows))
-        self.with_own_e = defaultdict[int, bool](bool)
-        for formula in paper.formulas if "e" not in declared else ():
-            self.with_own_e[formula.section] |= _has_e_for_an_argument(formula.row)
+        self.is_e_free = "e" not in declared
 
-    def spelled_out(self, section: int, formula: Row) -> Row:
-        if self.has_one_matrix:
-            formula = each_atom(formula, lambda atom: atom.but(text="W") if _case_of_entry(atom) else atom)
+    def spelled_out(self, formula: Row) -> Row:
         if self.has_a_state:
             formula = everywhere(_with_a_letter(formula) if _defines_a_state(formula) else formula, _with_angles)
-        return each_atom(formula, _as_a_variable) if self.with_own_e[section] else formula
-
-
-def _case_of_entry(atom: TexAtom) -> str:
-    return atom.text if atom.text in "wW" and len(juxtaposed(atom.sub)) == 2 and not atom.accent else ""
-
-
-def _has_one_matrix_in_two_cases(rows: Sequence[Row]) -> bool:
-    """Two matrices would meet in some formula, or one of them would have a formula."""
-    cases = [{*map(_case_of_entry, walk(row))} - {""} for row in rows]
-    is_defined = any(
-        row and _case_of_entry(row[0]) and find(row, EQUALS) == 1 and len(row) > 3 and _is_new(row) for row in rows
-    )
-    return {"w"} in cases and {"W"} in cases and {"w", "W"} not in cases and not is_defined
-
-
-def _is_new(definition: Row) -> bool:
-    """Not so the update `W_{ij} = W_{ij} + ...`."""
-    return compact(definition[:1]) != compact(definition[2:3])
+        return each_atom(formula, _as_a_variable) if self.is_e_free and _has_e_for_an_argument(formula) else formula
 
 
 def _has_e_for_an_argument(row: Row) -> bool:

@@ -123,7 +123,8 @@ class _Speller:
         habits, section = self.habits, self.formula.section
         row = habits.counted.with_iterates_apart(section, habits.counted.with_sizes_as_labels(row))
         row = habits.slopes.spelled_out(self.formula, habits.functionals.without_laws(row))
-        row = summed_sets.with_single_sites(habits.letters.spelled_out(section, row))
+        row = row if habits.has_primed_transposes else habits.primes.spelled_out(self.formula, row)
+        row = summed_sets.with_single_sites(habits.letters.spelled_out(row))
         row = habits.bold_letters.with_columns(habits.bold_letters.with_plain_entries(row))
         row = ranges.with_entries_as_variables(ranges.with_spare_indices(habits.arrays[section], row))
         row = summed_sets.with_italic_states(

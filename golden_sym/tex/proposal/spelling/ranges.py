@@ -8,7 +8,7 @@ from collections.abc import Container, Iterable
 from functools import partial
 from itertools import pairwise
 
-from ...reading.atoms import Row, TexAtom, compact, find, joined, split, unwrapped, walk
+from ...reading.atoms import Row, TexAtom, compact, joined, split, unwrapped, walk
 from ...reading.clauses import LINKS
 from ...reading.derivatives import is_d
 from ...reading.indexing import juxtaposed
@@ -177,6 +177,13 @@ def rival_sets(rows: Iterable[Row]) -> set[str]:
     return {script for each in rivals for script in each if not _is_beside_the_data(script, each)}
 
 
+def data_sets(rows: Iterable[Row], hints: Container[tuple[str, str]]) -> set[str]:
+    """Subscripts such as `v \\in D`, whose set is a D or is called a part of something. It lacks most states."""
+    scripts = (atom.sub for row in rows for atom in walk(row) if atom.text in (r"\sum", r"\prod"))
+    members = (each for each in scripts if len(each) == 3 and each[1].text == r"\in" and each[0].text not in "ijkl")
+    return {compact(each) for each in members if each[2].text == "D" or (stem(each[2]), "subset") in hints}
+
+
 def _is_beside_the_data(script: str, rivals: set[str]) -> bool:
     """Beside a set D of data, S holds every state s."""
     return script == r"s\inS" and rivals == {script, r"s\inD"}
@@ -311,15 +318,23 @@ def around_a_ring(size: TexAtom, formula: Row) -> Row:
 
 
 def with_products_apart(row: Row) -> Row:
-    """In `\\prod_j a_j \\prod_i b_i`, the first product ends before the second if that lacks its index."""
-    signs = [at for at, atom in enumerate(row) if atom.text == r"\prod"]
-    for first, second in reversed([*pairwise(signs)]):
-        own, later = bound_letters(row[first : first + 1]), split(row[second:], (*SIGNS, *LINKS))[0]
-        is_one_term = first + 1 < second and find(row[first:second], (*SIGNS, *LINKS)) is None
-        free = {stem(atom) for atom in walk(later) if is_symbol(atom)} - bound_letters(later)
-        if own and is_one_term and own.isdisjoint(free):
-            row = (*row[:first], as_a_factor(row[first:second], row[first]), *row[second:])
+    """A product ends before another, or before the exponential of a sum, if the rest of its term lacks its index."""
+    for start in reversed([at for at, atom in enumerate(row) if atom.text == r"\prod"]):
+        term, own = split(row[start:], (*SIGNS, *LINKS))[0], bound_letters(row[start : start + 1])
+        end = next((at for at in range(1, len(term)) if _starts_apart(term, at)), 0)
+        free = {stem(atom) for atom in walk(term[end:]) if is_symbol(atom)} - bound_letters(term[end:])
+        if own and end > 1 and own.isdisjoint(free):
+            parted = as_a_factor(term[:end], term[0]), *term[end:]
+            is_logged = compact(row[start - 1 : start]) in (r"\ln", r"\log")
+            row = (*row[:start], *((as_a_factor(parted, term[0]),) if is_logged else parted), *row[start + len(term) :])
     return row
+
+
+def _starts_apart(term: Row, at: int) -> bool:
+    """The differentials of a product stay with all that is integrated."""
+    is_last = (term[at].text, len(term) - at) in ((r"\exp", 2), ("e", 1))
+    is_of_a_sum = is_last and bool(bound_letters(term[at:])) and not any(map(is_d, walk(term[:at])))
+    return term[at].text == r"\prod" or (is_of_a_sum and not bound_letters(term[1:at]))
 
 
 def with_implied_sums(formula: Row) -> Row:

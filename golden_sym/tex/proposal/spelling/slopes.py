@@ -1,22 +1,25 @@
-"""Derivatives as people write them: as subscripts, with arguments after the fraction, or over reused indices."""
+"""Derivatives as people write them: as subscripts or bare primes, with arguments last, or with reused indices."""
 
 from __future__ import annotations
 
 import re
 from collections import defaultdict
+from functools import partial
+from itertools import pairwise
 
-from ...reading.atoms import Row, TexAtom, compact, split, walk
+from ...reading.atoms import BRACKETS, Row, TexAtom, compact, split, walk
 from ...reading.clauses import LINKS
-from ...reading.derivatives import is_leibniz
-from ...reading.usage import Usage, neighbours
+from ...reading.derivatives import is_d, is_leibniz
+from ...reading.usage import Usage, holds_arguments, neighbours
 from ...vocabulary import SEPARATORS
 from ..paper.formulas import Outline, PaperFormula
 from ..paper.prose import Hint
-from ..paper.respelling import as_a_factor, each_atom, everywhere, with_both_listed
+from ..paper.respelling import as_a_factor, each_atom, everywhere, rows_in, with_both_listed
 from ..paper.symbols import LAW_LETTERS, bound_letters, is_symbol, stem
 
 _REPEATED = re.compile(r"([xyz])\1+")
 _VARIABLES = re.compile(r"[xyzt]+")
+_NEVER_FUNCTIONS = (*"sSxHEJ", r"\sigma")  # with a prime, these are other states or models
 _SPEAKS_OF_A_PDE = re.compile(r"\bPDE|partial differential|heat equation|Burgers|Hamilton-+Jacobi")
 
 
@@ -80,7 +83,8 @@ class SubscriptSlopes:
     def spelled_out(self, formula: PaperFormula, row: Row) -> Row:
         for name in self.functions & formula.letters:
             self.paper.tell(Hint(name, "varies", "varies"), formula.section, formula.position)
-        return everywhere(row, self._with_signs) if self.functions else row
+        has_a_total = any(is_leibniz(atom) and is_d(atom.parts[0][0]) for atom in walk(row))
+        return everywhere(row, self._with_signs) if self.functions and not has_a_total else row
 
     def _with_signs(self, row: Row) -> Row:
         for at in reversed([at for at, atom in enumerate(row) if self._is_a_slope(atom)]):
@@ -91,6 +95,68 @@ class SubscriptSlopes:
             power = name.sup or (called[0].sup if called else ())
             row = (*row[:at], as_a_factor(slope, name, power), *row[at + 1 + len(called) :])
         return row
+
+
+class Primes:
+    """`C'` with no argument is a derivative, in a section that writes `C''`, `C'(x)` or `(\\log C)'`.
+
+    `functions` are those letters by section. A letter that something runs over has other values under its primes.
+    """
+
+    def __init__(self, paper: Outline) -> None:
+        self.paper, self.functions = paper, defaultdict[int, set[str]](set)
+        variables = defaultdict[int, set[str]](lambda: {*_NEVER_FUNCTIONS})
+        for formula in paper.formulas:
+            self.functions[formula.section] |= _differentiated(formula.row)
+            variables[formula.section] |= _primed_variables(formula.row)
+        for section, letters in variables.items():
+            self.functions[section] -= letters
+
+    def spelled_out(self, formula: PaperFormula, row: Row) -> Row:
+        functions = self.functions[formula.section]
+        has_one = any(atom.primes and not bracket for atom, bracket in neighbours(row) if atom.text in functions)
+        variable = self._variable(row, functions) if has_one else None
+        if variable is None:
+            return row
+        for letter in functions:
+            self.paper.tell(Hint(letter.removeprefix("\\"), "varies", "varies"), formula.section, formula.position)
+        return everywhere(row, partial(_with_signs_for_primes, functions, variable))
+
+    def _variable(self, row: Row, functions: set[str]) -> TexAtom | None:
+        """The one argument that these functions have. If they have none, any letter serves."""
+        atoms = [atom for atom in walk(row) if atom.text in functions]
+        listed = [each for atom in atoms for each in self.paper.usage.argument_lists(atom) if each[0].is_name]
+        listed += [atom.parts[1][1:] for atom in walk(row) if is_leibniz(atom)]
+        letters = {compact(each): each for each in listed} or {"x": (TexAtom("x", row[0].token),)}
+        (first, *others) = letters.values()
+        return None if others or first[1:] else first[0].bare()
+
+
+def _differentiated(row: Row) -> set[str]:
+    found = {name.text for name, bracket in neighbours(row) if name.primes > 1 or (name.primes and bracket)}
+    primed = {atom.text for atom in walk(row) if atom.primes and is_symbol(atom)}
+    is_by_x = any(compact(atom.parts[1]) == "dx" for atom in row if is_leibniz(atom))
+    is_of_a_bracket = any(atom.primes and atom.text in BRACKETS for atom in walk(row))
+    return found | (primed if is_of_a_bracket or is_by_x else set())
+
+
+def _primed_variables(row: Row) -> set[str]:
+    """Those that are arguments or scripts, or that are integrated over."""
+    listed = (each for _, bracket in neighbours(row) if bracket and holds_arguments(bracket) for each in bracket.inside)
+    lowered = (each for atom in walk(row) for each in walk(atom.sub))
+    integrated = (atom for part in rows_in(row) for sign, atom in pairwise(part) if is_d(sign))
+    return {atom.text for atom in (*listed, *lowered, *integrated) if atom.primes}
+
+
+def _with_signs_for_primes(functions: set[str], variable: TexAtom, row: Row) -> Row:
+    def spelled(atom: TexAtom, after: TexAtom | None) -> TexAtom:
+        is_bare = atom.text in functions and not (after and after.text == "(" and holds_arguments(after))
+        if not (atom.primes and (is_bare or atom.text in BRACKETS)):
+            return atom
+        sign = TexAtom(r"\partial", atom.token, sub=(variable,))
+        return as_a_factor((*[sign] * atom.primes, atom.but(primes=0, sup=())), atom, atom.sup)
+
+    return tuple(map(spelled, row, (*row[1:], None)))
 
 
 def _holds_the_variables(bracket: TexAtom, name: TexAtom) -> bool:
