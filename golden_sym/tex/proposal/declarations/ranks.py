@@ -9,6 +9,7 @@ from itertools import pairwise
 
 from ...reading.atoms import Row, compact, find, walk
 from ...reading.indexing import WHOLE_AXIS
+from ...vocabulary import SIGNS
 from ..paper.respelling import rows_in
 from ..paper.symbols import NORMED, Occurrence, is_symbol, stem
 from .evidence import SIZE_LETTERS, Bolder, Evidence
@@ -24,7 +25,9 @@ def _beside_an_inverted_sum(row: Row) -> set[str]:
     found: set[str] = set()
     for pair in pairwise(row):
         letters = [atom for atom in walk(pair) if is_symbol(atom)]
-        has_an_inverse = any(atom.text == "(" and compact(atom.sup) == "-1" for atom in pair)
+        has_an_inverse = any(
+            atom.text == "(" and compact(atom.sup) == "-1" and find(atom.inside, SIGNS) for atom in pair
+        )
         are_factors = all(atom.text == "(" or is_symbol(atom) for atom in pair)
         if has_an_inverse and are_factors and not any(atom.sub for atom in letters):
             found |= {stem(atom) for atom in letters if atom.text.isupper()} - {*"NTZ"}
@@ -92,15 +95,16 @@ class Ranks:
     def _beside_an_inverse(self) -> set[str]:
         """Capitals that multiply each other, where one has the power -1. Numbers would stand in a fraction."""
         mentions = self.evidence.paper.mentions
-        letters = {*_USUAL_MATRICES, *"HJKM" * mentions(_SPEAKS_OF_MATRICES)} - {*"RC" * mentions(_SPEAKS_OF_CIRCUITS)}
-        uses = [use for name in letters - self.evidence.sizes for use in self.evidence.uses.get(name, [])]
+        letters = {*_USUAL_MATRICES, *"HJKM" * mentions(_SPEAKS_OF_MATRICES)}
+        numbers = {*self.evidence.sizes, *"RC" * mentions(_SPEAKS_OF_CIRCUITS)}
+        uses = [use for name in letters - numbers for use in self.evidence.uses.get(name, [])]
         bare = [use for use in uses if not (use.indices or use.atom.sub or use.within == "script")]
         has_an_inverse = any(compact(use.atom.sup) == "-1" for use in bare)
         has_a_product = any(use.after in bare and use.after.name != use.name for use in bare if use.after)
         has_a_fraction = any(use.within == "positive" for use in uses)
         found = {use.name for use in bare} if has_an_inverse and has_a_product and not has_a_fraction else set()
         rows = (row for formula in self.evidence.surveyed for row in rows_in(formula.row))
-        return found.union(*map(_beside_an_inverted_sum, rows)) - self.evidence.sizes
+        return found.union(*map(_beside_an_inverted_sum, rows)) - numbers
 
     def _is_a_matrix_nearby(self, name: str) -> bool:
         """A plain capital among bold ones, whose entries the section writes."""

@@ -20,7 +20,7 @@ from .counted import Counted
 from .flips import Flips
 from .functionals import Functionals
 from .labels import STATES, has_a_primed_law
-from .letters import Letters
+from .letters import OwnLetters
 from .parameters import ListedWeights
 from .ranges import data_sets, rival_sets
 from .row_vectors import BoldLetters
@@ -77,7 +77,7 @@ class Habits:
         self.data_laws = {letter for letter in models if paper.hints.get((letter, "data"))}
         self.subsets, self.counted = rival_sets(rows) | data_sets(rows, paper.hints), Counted(paper)
         self.bold_letters, self.functionals = BoldLetters(paper), Functionals(rows)
-        self.slopes, self.primes, self.letters = SubscriptSlopes(paper), Primes(paper), Letters(rows, declared)
+        self.slopes, self.primes, self.letters = SubscriptSlopes(paper), Primes(paper), OwnLetters(rows, declared)
         self.has_second_model = any(map(has_a_primed_law, rows)) and any(map(_sums_over_states, rows))
         self.has_primed_transposes = any(map(has_a_primed_form, rows))
         self.numbered, self.samples = _numbered(paper), _samples(paper)

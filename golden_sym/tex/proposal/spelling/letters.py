@@ -14,7 +14,7 @@ from ..paper.respelling import as_one_name, each_atom, everywhere
 _ANY_FORMULA = (r"\cdot", "O", "F", "f", "A", r"O(\sigma)", r"F(\sigma)", r"f(\sigma)")
 
 
-class Letters:
+class OwnLetters:
     def __init__(self, rows: Sequence[Row], declared: Container[str]) -> None:
         self.has_a_state = "omega" not in declared and any(map(_defines_a_state, rows))
         self.is_e_free = "e" not in declared

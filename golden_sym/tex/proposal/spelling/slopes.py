@@ -133,7 +133,8 @@ class Primes:
 
 
 def _differentiated(row: Row) -> set[str]:
-    found = {name.text for name, bracket in neighbours(row) if name.primes > 1 or (name.primes and bracket)}
+    called = {name for name, bracket in neighbours(row) if bracket and holds_arguments(bracket)}
+    found = {atom.text for atom in walk(row) if is_symbol(atom) and atom.primes > (atom not in called)}
     primed = {atom.text for atom in walk(row) if atom.primes and is_symbol(atom)}
     is_by_x = any(compact(atom.parts[1]) == "dx" for atom in row if is_leibniz(atom))
     is_of_a_bracket = any(atom.primes and atom.text in BRACKETS for atom in walk(row))
