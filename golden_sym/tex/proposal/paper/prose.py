@@ -68,6 +68,7 @@ _IN_WORDS_ALONE = {
         rf"|{_WEIGHTS} (are|is) (not |no longer |not necessarily |a)symmetric",
         re.IGNORECASE,
     ): [Hint(name, "symmetric", DENIED) for name in WEIGHTS],
+    re.compile(r"Rademacher (random )?(patterns|vectors|memories)"): [Hint("xi", "values", "spin")],
     re.compile(r"\b[Ss]pin-(1|one)\b(?!\s*[/-]|\s*half)|\bBlume"): [
         Hint(name, "values", "integer in -1..1") for name in ("s", "S", "sigma")
     ],

@@ -160,7 +160,7 @@ def samples_apart(uses: Sequence[Occurrence]) -> Callable[[Row], Row] | None:
     plain = {
         use.name
         for use in uses
-        if not use.atom.sup and (len(use.indices) == 1 or use.is_bold or use.within == "states")
+        if not use.atom.sup and (len(use.indices) == 1 or (use.is_bold and use.name != "xi") or use.within == "states")
     }
     # A sum over s with no other plain s runs over the raised ones.
     plain &= {use.name for use in uses if not use.atom.sup and use.within != "states"}
