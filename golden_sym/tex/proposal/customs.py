@@ -27,8 +27,9 @@ STATES = ("s", "S", "sigma", "v", "h", "x")
 _NORMAL = re.compile(r"gauss|\bnormal\b", re.IGNORECASE)
 _STEP = re.compile(r"heaviside|(step|theta)[ -]function|unit step", re.IGNORECASE)
 _UNFAIR_PATTERNS = re.compile(
-    r"(?<!un)biased|coding (level|rate)|sparse|(?<!un)correlated (pattern|memor)|low activity"
+    r"(?<!un)biased|coding (level|rate)|sparse|(?<!un)correlated (pattern|memor)|low activity|Gaussian pattern"
 )
+_FAIR_PATTERNS = re.compile(r"Rademacher|equal probabilit|equiprobab|unbiased|equally likely")
 _OTHER_FREE_ENERGY = re.compile(r"\$F\$[^.]{0,40}\b(per|density)\b|\b(per \w+|density),? \$F\b|variational free")
 _PARTITIONS = ("Z", "Z_N", f"Z{OF_A_SIZE}")
 _FREE_ENERGY = re.compile(r"free[ -]energy", re.IGNORECASE)
@@ -193,8 +194,8 @@ class Customs:
             return self._laid_out(rf"{own} = \frac{{1}}{{{self._boltzmann} {other}}}")
         if name.startswith(AVERAGE) and (normal := self._normal):
             return self._labelled(self._over_normal(normal), name)
-        is_of_patterns = name in (f"{AVERAGE}_{DISORDER}", f"{AVERAGE}_xi")
-        is_of_patterns |= name == AVERAGE and self.letters.isdisjoint(STATES)
+        is_of_patterns = name == f"{AVERAGE}_{DISORDER}" or (name == AVERAGE and self.letters.isdisjoint(STATES))
+        is_of_patterns |= name == f"{AVERAGE}_xi" and self.known.paper.affirms(_FAIR_PATTERNS)
         if is_of_patterns and "xi" in self.letters and "J" not in self.letters and self._are_patterns_fair:
             mean = r"\frac{\sum_{\boldsymbol\xi} \mathrm{formula}}{\sum_{\boldsymbol\xi} 1}"
             return self._labelled(self._laid_out(rf"\langle \mathrm{{formula}} \rangle = {mean}"), name)
@@ -206,11 +207,16 @@ class Customs:
             defined = (self.known.definition(each, self.near) for each in _PARTITIONS)
             own_partition = max(filter(None, defined), key=lambda each: each.position, default=None)
             label = name.partition("_")[2]
-            if label in ("t", "N") and not (own_partition and label in compact(split(own_partition.row, LINKS)[0])):
-                return None  # It may count the time or the samples.
+            if label in ("t", "N") and not self._labels_the_partition(label):
+                return None
             average = (own_partition and thermal_average(own_partition.row)) or self._average(self._states)
             return self._labelled(average, name)
         return None
+
+    def _labels_the_partition(self, label: str) -> bool:
+        """Otherwise it may count the time or the samples, or tell two averages apart."""
+        defined = (each for name in _PARTITIONS for each in self.known.definitions.get(name, []))
+        return {label in compact(split(each.row, LINKS)[0]) for each in defined} == {True}
 
     def _labelled(self, average: Row | None, name: str) -> Row | None:
         label = name.partition("_")[2]
@@ -235,7 +241,10 @@ class Customs:
     @property
     def _are_patterns_fair(self) -> bool:
         paper = self.known.paper
-        return paper.told("xi", "values", self.near) in ("", "spin") and not paper.affirms(_UNFAIR_PATTERNS)
+        is_normal = paper.told("xi", "law", self.near)
+        return paper.told("xi", "values", self.near) in ("", "spin") and not (
+            is_normal or paper.affirms(_UNFAIR_PATTERNS)
+        )
 
     @property
     def _section_has_beta(self) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 Targets = list[tuple[Any, sympy.Expr]]
 _TOTAL_OR_PRIME = r"write \frac{d}{dx} before it, or a prime"
+_COORDINATES = re.compile("[xyzt]+")  # Other letters together may be a product, as in a derivative by beta h.
 _OPERATORS = (r"\partial", r"\nabla")
 
 
@@ -71,9 +73,8 @@ def _subscripted(reader: Reader, cursor: Cursor, sign: TexAtom) -> Value:
     order = reader.scalar(sign.sup, sign) if sign.sup else sympy.S.One
     start = cursor.position
     body = _operand(reader, cursor, sign)
-    letters = tuple(atom for atom in sign.sub if atom.text != ",")
-    is_mixed = sign.text == r"\partial" and not sign.sup and all(atom.is_name for atom in letters)
-    rows = [(atom,) for atom in letters] if is_mixed else [sign.sub]
+    is_mixed = sign.text == r"\partial" and not sign.sup and _COORDINATES.fullmatch(compact(sign.sub))
+    rows = [(atom,) for atom in sign.sub] if is_mixed else [sign.sub]
     targets = [(reader.value(row, sign), order) for row in rows]
     return _of_row(reader, cursor.row[start : cursor.position], body, targets, sign)
 

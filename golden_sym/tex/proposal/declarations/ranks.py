@@ -29,6 +29,8 @@ def _beside_an_inverted_sum(row: Row) -> set[str]:
             atom.text == "(" and compact(atom.sup) == "-1" and find(atom.inside, SIGNS) for atom in pair
         )
         are_factors = all(atom.text == "(" or is_symbol(atom) for atom in pair)
+        if any(atom.text == "1" for bracket in pair for part in bracket.parts for atom in part):
+            return set()
         if has_an_inverse and are_factors and not any(atom.sub for atom in letters):
             found |= {stem(atom) for atom in letters if atom.text.isupper()} - {*"NTZ"}
     return found - {"I"} if len(found) > 1 else set()
@@ -103,8 +105,11 @@ class Ranks:
         has_a_product = any(use.after in bare and use.after.name != use.name for use in bare if use.after)
         has_a_fraction = any(use.within == "positive" for use in uses)
         found = {use.name for use in bare} if has_an_inverse and has_a_product and not has_a_fraction else set()
-        rows = (row for formula in self.evidence.surveyed for row in rows_in(formula.row))
-        return found.union(*map(_beside_an_inverted_sum, rows)) - numbers
+        rows = [row for formula in self.evidence.surveyed for row in rows_in(formula.row)]
+        summed = set[str]().union(*map(_beside_an_inverted_sum, rows)) - numbers
+        divisors = (atom for row in rows for sign in row if sign.text == r"\frac" for atom in walk(sign.parts[1]))
+        are_numbers = any(self.evidence.told(name, "values") for name in summed) or summed & {*map(stem, divisors)}
+        return found if are_numbers else found | summed
 
     def _is_a_matrix_nearby(self, name: str) -> bool:
         """A plain capital among bold ones, whose entries the section writes."""

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from ...reading.atoms import Row, TexAtom, compact, joined, outside, walk
 from ...reading.clauses import EQUALS
+from ...reading.usage import neighbours
 from ..paper.formulas import PaperFormula
 from ..paper.respelling import as_a_factor
 from ..paper.symbols import LAW_LETTERS, bound_letters, is_symbol
@@ -51,7 +52,9 @@ class ArgumentSpeller:
         for at in reversed([at for at, atom in enumerate(row) if self._has_a_real_subscript(atom)]):
             name, bracket = row[at], row[at + 1 : at + 2]
             is_called = bool(bracket) and bracket[0].text == "(" and not (bracket[0].gap or name.sup)
-            others = self.habits.real_subscripts.get((name.text, name.sub[0].text), ())
+            calls = (after.inside for each, after in neighbours(self.formula.row) if after and each.text == name.text)
+            own = self.habits.real_subscripts.get((name.text, name.sub[0].text), ())
+            others = own and next(calls, own)
             given = bracket[0] if is_called else TexAtom("(", name.token, parts=(others,), sup=name.sup)
             row = (*row[:at], *_with_the_subscript_first(name, given), *row[at + 1 + is_called :])
         return row

@@ -110,7 +110,8 @@ def _with_means(row: Row) -> Row:
     for at in reversed([at for at, atom in enumerate(row) if atom.text == r"\sum"]):
         sign, term = row[at], split(row[at + 1 :], (*SIGNS, *LINKS))[0]
         count = sign.sup or _divisor(row[:at])
-        if count and (mean := _mean(sign, term)):
+        is_of_another_set = compact(count).startswith("|") and compact(count) != f"|{compact(sign.sub[2:])}|"
+        if count and not is_of_another_set and (mean := _mean(sign, term)):
             is_divided = compact(_divisor(row[:at])) == compact(count)
             row = (*row[: at - is_divided], *(() if is_divided else count), *mean, *row[at + 1 + len(term) :])
     return row

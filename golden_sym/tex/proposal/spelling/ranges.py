@@ -15,6 +15,7 @@ from ...reading.indexing import juxtaposed
 from ...vocabulary import SIGNS
 from ..paper.respelling import as_a_factor, as_one_name, each_atom, everywhere, renamed, rows_in, spelled_out, template
 from ..paper.symbols import (
+    BINDERS,
     EXTREMES,
     LAW_LETTERS,
     LAYERS,
@@ -322,19 +323,27 @@ def with_products_apart(row: Row) -> Row:
     for start in reversed([at for at, atom in enumerate(row) if atom.text == r"\prod"]):
         term, own = split(row[start:], (*SIGNS, *LINKS))[0], bound_letters(row[start : start + 1])
         end = next((at for at in range(1, len(term)) if _starts_apart(term, at)), 0)
-        free = {stem(atom) for atom in walk(term[end:]) if is_symbol(atom)} - bound_letters(term[end:])
-        if own and end > 1 and own.isdisjoint(free):
+        is_used = term[end].text == r"\prod" or not own.isdisjoint(_free_letters(term[1:end]))
+        if own and end > 1 and is_used and own.isdisjoint(_free_letters(term[end:])):
             parted = as_a_factor(term[:end], term[0]), *term[end:]
             is_logged = compact(row[start - 1 : start]) in (r"\ln", r"\log")
             row = (*row[:start], *((as_a_factor(parted, term[0]),) if is_logged else parted), *row[start + len(term) :])
     return row
 
 
+def _free_letters(row: Row) -> set[str]:
+    """The i of `\\sum_{j < i}` may be one."""
+    atoms = list(walk(row))
+    compared = {stem(sign.sub[2]) for sign in atoms if sign.text in BINDERS and compact(sign.sub[1:-1]) in ("<", ">")}
+    return {stem(atom) for atom in atoms if is_symbol(atom)} - bound_letters(row) | compared
+
+
 def _starts_apart(term: Row, at: int) -> bool:
     """The differentials of a product stay with all that is integrated."""
     is_last = (term[at].text, len(term) - at) in ((r"\exp", 2), ("e", 1))
+    is_last &= term[at - 1].text in ("e", "(", "[")
     is_of_a_sum = is_last and bool(bound_letters(term[at:])) and not any(map(is_d, walk(term[:at])))
-    return term[at].text == r"\prod" or (is_of_a_sum and not bound_letters(term[1:at]))
+    return term[at].text == r"\prod" or (is_of_a_sum and all(atom.text != r"\sum" for atom in term[:at]))
 
 
 def with_implied_sums(formula: Row) -> Row:

@@ -115,7 +115,8 @@ def _whole_vectors(arguments: Row) -> Row:
             arguments = (*arguments[:at], entry.but(sub=lacking, font="bold"), *arguments[at + 1 :])
     while listed := _LISTED.search("".join(map(_place_in_a_list, arguments))):
         first, last = arguments[listed.start()], arguments[listed.end() - 1]
-        if first.text != last.text:
+        beside_the_gap = {atom.sub[0].text for atom in arguments[slice(*listed.span("gap"))] if atom.sub}
+        if first.text != last.text or len(beside_the_gap) > 1:
             break
         lacking = (TexAtom(r"\setminus", first.token), arguments[listed.start("gap")].sub[0]) if listed["gap"] else ()
         arguments = (*arguments[: listed.start()], first.but(sub=lacking, font="bold"), *arguments[listed.end() :])

@@ -20,6 +20,7 @@ from ..paper.symbols import LAW_LETTERS, bound_letters, is_symbol, stem
 _REPEATED = re.compile(r"([xyz])\1+")
 _VARIABLES = re.compile(r"[xyzt]+")
 _NEVER_FUNCTIONS = (*"sSxHEJ", r"\sigma")  # with a prime, these are other states or models
+_SPEAKS_OF_TRANSPOSES = re.compile("transpos")
 _SPEAKS_OF_A_PDE = re.compile(r"\bPDE|partial differential|heat equation|Burgers|Hamilton-+Jacobi")
 
 
@@ -98,7 +99,7 @@ class SubscriptSlopes:
 
 
 class Primes:
-    """`C'` with no argument is a derivative, in a section that writes `C''`, `C'(x)` or `(\\log C)'`.
+    """`C'` with no argument is a derivative, in a section that writes `C'(x)` or `(\\log C)'`.
 
     `functions` are those letters by section. A letter that something runs over has other values under its primes.
     """
@@ -106,7 +107,7 @@ class Primes:
     def __init__(self, paper: Outline) -> None:
         self.paper, self.functions = paper, defaultdict[int, set[str]](set)
         variables = defaultdict[int, set[str]](lambda: {*_NEVER_FUNCTIONS})
-        for formula in paper.formulas:
+        for formula in () if paper.mentions(_SPEAKS_OF_TRANSPOSES) else paper.formulas:
             self.functions[formula.section] |= _differentiated(formula.row)
             variables[formula.section] |= _primed_variables(formula.row)
         for section, letters in variables.items():
@@ -123,18 +124,17 @@ class Primes:
         return everywhere(row, partial(_with_signs_for_primes, functions, variable))
 
     def _variable(self, row: Row, functions: set[str]) -> TexAtom | None:
-        """The one argument that these functions have. If they have none, any letter serves."""
+        """The one argument that these functions have. Any letter serves if the formula has no other name."""
         atoms = [atom for atom in walk(row) if atom.text in functions]
         listed = [each for atom in atoms for each in self.paper.usage.argument_lists(atom) if each[0].is_name]
         listed += [atom.parts[1][1:] for atom in walk(row) if is_leibniz(atom)]
-        letters = {compact(each): each for each in listed} or {"x": (TexAtom("x", row[0].token),)}
-        (first, *others) = letters.values()
-        return None if others or first[1:] else first[0].bare()
+        if not listed and all(atom.text in functions for atom in walk(row) if is_symbol(atom)):
+            return TexAtom("x", row[0].token)
+        return listed[0][0].bare() if len({*map(compact, listed)}) == 1 and not listed[0][1:] else None
 
 
 def _differentiated(row: Row) -> set[str]:
-    called = {name for name, bracket in neighbours(row) if bracket and holds_arguments(bracket)}
-    found = {atom.text for atom in walk(row) if is_symbol(atom) and atom.primes > (atom not in called)}
+    found = {name.text for name, bracket in neighbours(row) if name.primes and bracket and holds_arguments(bracket)}
     primed = {atom.text for atom in walk(row) if atom.primes and is_symbol(atom)}
     is_by_x = any(compact(atom.parts[1]) == "dx" for atom in row if is_leibniz(atom))
     is_of_a_bracket = any(atom.primes and atom.text in BRACKETS for atom in walk(row))
