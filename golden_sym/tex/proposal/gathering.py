@@ -35,6 +35,7 @@ from .paper.symbols import (
 from .spelling.data_laws import is_over_a_data_set, under_any_data_law, with_counts
 
 MAX_DEFINITIONS = 30
+_OF_AN_EVENT = (r"\Pr", "Pr", "Prob")
 _NO_NAMES = ("T", "e", "d")  # if they are upright
 
 
@@ -186,6 +187,8 @@ class Gathering:
         means = (atom for atom in atoms if (atom.text, atom.font) in ((r"\langle", ""), ("E", "bb")))
         if Bolder.ANY_AVERAGE not in self.bolder and any(not atom.sub for atom in means):
             found += self._law_of_the_section(formula)[: not self.known.definition(AVERAGE, formula)]
+        if any(atom.text in _OF_AN_EVENT or (atom.text, atom.font) == ("P", "bb") for atom in atoms):
+            found += self._law_of_the_section(formula)
         if any(atom.text == r"\langle" for atom in atoms):
             stated = (*self.known.notes.definitions, *self.known.notes.statements, AVERAGE)
             found += averages_in(row) + [name for name in stated if name.startswith(AVERAGE) and not self.is_bold]

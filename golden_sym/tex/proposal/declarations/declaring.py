@@ -56,6 +56,8 @@ class Declarer:
     def _shaped(self, name: str, uses: list[Occurrence]) -> str | None:
         """A number, an array or a function, with the axes that it has."""
         shape = [self.lengths.range_of((name, place)) for place in range(self.ranks.of(name))]
+        if len(shape) == 1 and ".." not in shape[0] and self._reaches_zero(uses):
+            shape = [f"0..{shape[0]}"]
         head = f"{name}[{', '.join(shape)}]" if shape else name
         if any(map(self.evidence.is_applied, uses)):
             return self._function(name, head, uses)
@@ -71,6 +73,11 @@ class Declarer:
             return f"{head}: graph"
         kind = "real" if structure else self._values(name) or self._usual_values(name, uses)
         return f"{head}: {', '.join([kind, *structure])}"
+
+    def _reaches_zero(self, uses: list[Occurrence]) -> bool:
+        """As `m_{k-1}` does in a sum from 1, in a formula that writes `m_0`."""
+        scripts = {compact(use.atom.sub) for use in uses if use.indices}
+        return "0" in scripts and any(script.endswith("-1") for script in scripts)
 
     def _states_read_by(self, name: str) -> list[str]:
         """An energy under a sum over states is no constant."""

@@ -134,10 +134,16 @@ def _is_labelled(atom: TexAtom) -> bool:
 def _is_a_rate(left: Row) -> bool:
     fractions = [atom for atom in left if atom.text == r"\frac"]
     is_by_time = any(
-        compact(atom.parts[1]) in ("dt", r"\partialt") and len(atom.parts[0]) > 1 and atom.parts[0][1].text.islower()
+        compact(atom.parts[1]) in ("dt", r"\partialt")
+        and len(atom.parts[0]) > 1
+        and _is_a_small_letter(atom.parts[0][1])
         for atom in fractions
     )
     return is_by_time or any(atom.accent == "dot" for atom in left)
+
+
+def _is_a_small_letter(atom: TexAtom) -> bool:
+    return atom.is_name and atom.text.islower()
 
 
 def arguments(formula: PaperFormula) -> list[Row]:

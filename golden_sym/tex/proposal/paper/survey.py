@@ -62,7 +62,12 @@ class _Survey:
         while position < len(row):
             atom, following = row[position], row[position + 1] if position + 1 < len(row) else None
             position += 1
-            if within in ("top", "bottom") and position == 1 and not following and is_d(atom):
+            if (
+                within in ("top", "bottom")
+                and position == 1
+                and is_d(atom)
+                and not (following and is_symbol(following))
+            ):
                 continue
             is_gaussian = (
                 atom.text == "D" and not atom.has_scripts and position > 1 and row[position - 2].text == r"\int"

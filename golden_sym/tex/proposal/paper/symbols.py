@@ -194,9 +194,11 @@ def compared_letters(row: Row) -> set[str]:
 def with_raised_indices(row: Row) -> set[str]:
     """The x of `\\sum_l x_i^l`. A letter that also stands on the line, as in `x_i^k/k!`, counts a power."""
     on_the_line = {stem(atom) for atom in _on_the_line(row) if is_symbol(atom)}
+    series = {stem(atom.sub[0]) for atom in walk(row) if atom.text == r"\sum" and compact(atom.sub[1:]) == "=0"}
     indices = bound_letters(row) - on_the_line
     scripted = [atom for atom in walk(row) if is_symbol(atom) and len(atom.sup) == 1]
-    bracketed = {stem(atom) for atom in scripted if atom.text in ("x", r"\xi") and _is_in(unwrapped(atom.sup), indices)}
+    samples = (atom for atom in scripted if atom.text in ("x", r"\xi") and not _is_in(atom.sup, series))
+    bracketed = {stem(atom) for atom in samples if _is_in(unwrapped(atom.sup), indices)}
     scripted = [atom for atom in scripted if atom.sub or (stem(atom) in USUAL_SPINS and atom.sup[0].text in "abcd")]
     return bracketed | {stem(atom) for atom in scripted if _is_in(atom.sup, indices)}
 

@@ -103,7 +103,9 @@ def without_what_is_fixed(formula: Row, defined: Container[str], atom: TexAtom) 
     if not (atom.text in ("(", EVALUATED) and len(atom.inside) == 1 and is_leibniz(atom.inside[0])):
         return atom
     fixed = split(atom.sub, [","])
-    is_listed = all(len(each) == 1 and each[0].text in "VNTPBHSh" and each[0].text not in defined for each in fixed)
+    is_listed = all(
+        len(each) == 1 and each[0].text in (*"VNTPBHSh", r"\beta") and each[0].text not in defined for each in fixed
+    )
     twins = (each for each in walk(formula) if each.text == atom.text and compact(each.inside) == compact(atom.inside))
     is_alone = all(compact(each.sub) == compact(atom.sub) for each in twins)
     return atom.but(text="(", sub=()) if is_listed and is_alone else atom

@@ -16,6 +16,7 @@ from .habits import Habits, italic_runs
 from .shorthands import with_deltas_joined
 
 _OTHER_CASE = {"kl": "KL", "Sign": "sign", "Sgn": "sgn"}
+_HYPERBOLIC = {"th": r"\tanh", "sh": r"\sinh", "ch": r"\cosh"}
 _KNOWN_WORDS = re.compile(r"const(ant)?\.?|cst|KL|Prob|Pr|softmax|Bern(oulli)?|Ber|Normal|arg(max|min)|mod|or|d.", re.I)
 
 
@@ -27,12 +28,18 @@ class WordSpeller:
         """`ELBO` and `\\mathrm{net}` are names. Letters that touch are one word if they do so more than once."""
         row = tuple(_as_braced_word(atom.but(text=_OTHER_CASE.get(atom.text, atom.text))) for atom in row)
         row = tuple(each for atom in row for each in _as_two_words(atom))
+        row = (*map(self._as_hyperbolic, row, row[1:]), *row[-1:])
         for word, start, end in reversed([*italic_runs(row)]):
             is_called = end < len(row) and row[end].text in BRACKETS and holds_arguments(row[end])
             is_word = word.isupper() and self.habits.words[word] > 1 and not self._are_used_alone(row[start:end])
             if is_word or (is_called and re.fullmatch("[A-Z][a-z]{2,}|[a-z]{4,}", word) and not is_builtin_word(word)):
                 row = (*row[:start], as_one_name(row[end - 1].but(gap=row[start].gap), word), *row[end:])
         return tuple(as_one_name(atom, atom.text) if self._is_named_by_a_word(atom, row) else atom for atom in row)
+
+    def _as_hyperbolic(self, atom: TexAtom, after: TexAtom) -> TexAtom:
+        """`\\operatorname{th} x`."""
+        is_applied = atom.is_upright and (after.is_name or after.text in BRACKETS) and self.habits.is_free(atom)
+        return atom.but(text=_HYPERBOLIC[atom.text], font="") if is_applied and atom.text in _HYPERBOLIC else atom
 
     def _are_used_alone(self, letters: Row) -> bool:
         powers, section = self.habits.powers, self.formula.section
