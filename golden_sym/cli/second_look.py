@@ -64,7 +64,8 @@ class SecondLook:
         readings = chain([first], islice(step.bold_readings(), 1 if job.is_a_glance else None))
         if not step.is_claimed:
             found = self._first_that_holds(readings)
-            return found or self._near_miss(chain(step.updates(), [step.likeliest] * step.restates))
+            found = found or self._near_miss(chain(step.updates(), [step.likeliest] * step.restates))
+            return found or ((definition, None) if (definition := step.as_a_definition()) else None)
         result = result if result is not None and _are_alike(result.claim, first.claim) else None
         if first.claim and result is None:
             result = self._checked(first.claim)

@@ -121,6 +121,13 @@ class Step:
     def without_definitions(self) -> AttemptedReading:
         return self._bold(Bolder.NO_DEFINITIONS)
 
+    def as_a_definition(self) -> AttemptedReading | None:
+        """Of one that only the bolder guesses read."""
+        if not (self.draft.error and self.draft.is_a_definition) or self.draft.role.is_firm:
+            return None
+        reading = attempt(self.known, self.formula, self.draft.role, Bolder.SPELLINGS)
+        return None if reading.error else reading
+
     def updates(self) -> Iterator[AttemptedReading]:
         """Those in which one unit changes."""
         if self.known.paper.mentions(OWN_DIRECTION) or ALL_AT_ONCE.search(self.formula.lead):

@@ -15,7 +15,7 @@ from .evidence import Evidence
 from .lengths import Lengths
 from .ranks import Ranks
 
-_USUALLY_POSITIVE = {"beta", "T", "k_B", "kB", "tau", "Z"}
+_USUALLY_POSITIVE = {"beta", "T", "k_B", "kB", "tau", "Z", "hbar"}
 _ONE_SITE = re.compile(r"s_?[1-9]")
 _ONE_ENTRY = re.compile(r"(s|S|sigma)_?([1-9]|N|Np1)")
 _USUALLY_SPINS = {*USUAL_SPINS, "tau"}

@@ -22,6 +22,8 @@ def inputs_in(bracket: TexAtom) -> Iterator[tuple[str, str]]:
 def stated_of(atom: TexAtom, rest: Row) -> Iterator[tuple[str, str]]:
     sign, right = rest[0].text, rest[1:]
     right = right[:-1] if right and right[-1].text in ",.;" else right
+    if sign == r"\in" and right[2:] and right[1].text in ("=", ":="):
+        right = right[2:]  # The set has been given a name.
     if not right:
         return
     yield from _values(sign, right)

@@ -212,6 +212,8 @@ def _takes_its_subscript_as_a_number(left: Row, rest: Row) -> bool:
     head = left[0]
     if not (len(head.sub) == 1 and is_alone_or_called(left) and rest and rest[0].text in EQUALS):
         return False
+    if compact(head.sup) == "2":
+        return False  # It is a variance, and the subscript says of what.
     letter = head.sub[0].text
     is_a_number = any(atom.text == letter and not atom.sub for row in rows_in(rest) for atom in row)
     is_an_index = letter in (*_COUNTERS, "c") or any(each.text == letter for atom in walk(rest) for each in atom.sub)

@@ -1,17 +1,18 @@
-"""Letters that a paper uses in its own way: e for a variable, and omega for the thermal average."""
+"""Letters that a paper uses in its own way: e for a variable, omega for an average, and dots for any formula."""
 
 from __future__ import annotations
 
 from collections.abc import Container, Sequence
-from functools import partial
 from itertools import pairwise
 
 from ...reading.atoms import BRACKETS, Row, TexAtom, compact, find, walk
 from ...reading.clauses import EQUALS
 from ...reading.usage import neighbours
+from ...vocabulary import DOTS
 from ..paper.respelling import as_one_name, each_atom, everywhere
 
-_ANY_FORMULA = (r"\cdot", "O", "F", "f", "A", r"O(\sigma)", r"F(\sigma)", r"f(\sigma)")
+_BLANKS = (r"\cdot", DOTS)
+_ANY_FORMULA = (*_BLANKS, "O", "F", "f", "A", r"O(\sigma)", r"F(\sigma)", r"f(\sigma)")
 
 
 class OwnLetters:
@@ -20,8 +21,7 @@ class OwnLetters:
         self.is_e_free = "e" not in declared
 
     def spelled_out(self, formula: Row) -> Row:
-        if self.has_a_state:
-            formula = everywhere(_with_a_letter(formula) if _defines_a_state(formula) else formula, _with_angles)
+        formula = _with_a_letter(everywhere(formula, _with_angles) if self.has_a_state else formula)
         return each_atom(formula, _as_a_variable) if self.is_e_free and _has_e_for_an_argument(formula) else formula
 
 
@@ -42,19 +42,20 @@ def _defines_a_state(row: Row) -> bool:
     return is_called and is_a_mean and compact(row[1].inside) in _ANY_FORMULA
 
 
-def _with_a_letter(definition: Row) -> Row:
-    """For the dot that stands for any formula."""
+def _with_a_letter(formula: Row) -> Row:
+    """For the dots that stand for any formula, in `\\langle \\cdots \\rangle = \\sum_s (\\cdots) p(s)`."""
+    is_of_a_mean = find(formula, EQUALS) == 1 and formula[0].text == r"\langle"
+    if not (is_of_a_mean and compact(formula[0].inside) in _BLANKS):
+        return formula
+    sign, letter = formula[0].inside[0].text, TexAtom("O", formula[0].token)
+    if sum(atom.text == sign for atom in walk(formula)) != 2 or any(atom.text == "O" for atom in walk(formula)):
+        return formula
 
-    def named(letter: TexAtom, atom: TexAtom) -> TexAtom:
-        return letter if atom.text == "(" and compact(atom.inside) == r"\cdot" else atom
+    def named(atom: TexAtom) -> TexAtom:
+        is_the_blank = atom.text == sign or (atom.text == "(" and atom.inside == (letter,) and not atom.has_scripts)
+        return letter if is_the_blank else atom
 
-    head, bracket, *rest = definition
-    if compact(bracket.inside) != r"\cdot":
-        return definition
-    letter = TexAtom("O", bracket.token)
-    dots = [atom for atom in walk(tuple(rest)) if atom.text == r"\cdot"]
-    body = each_atom(each_atom(tuple(rest), partial(named, letter)), lambda atom: letter if [atom] == dots else atom)
-    return head, bracket.but(parts=((letter,),)), *body
+    return each_atom(formula, named)
 
 
 def _with_angles(row: Row) -> Row:

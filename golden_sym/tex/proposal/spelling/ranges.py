@@ -31,7 +31,7 @@ _IMPLIED = (*"ijkl", r"\mu", r"\nu")
 _SPARE = (r"\nu", r"\mu", "l")
 _IN_A_NAMED_LAYER = re.compile(r"[ijk]\\in(I_[vh]|vis(ible)?|hid(den)?)")
 _IN_A_LAYER = re.compile(rf"{_IN_A_NAMED_LAYER.pattern}|[ijk]\\in[VH]")
-_NEIGHBOURS = re.compile(r"N|(?i:n\.?n\.?|nbr?s?|ne|nei|neighbou?rs?|adj)")
+_NEIGHBOURS = re.compile(r"\\in(N|(?i:n\.?n\.?|nbr?s?|nei?|neighbou?rs?|adj))[_([]?(?P<site>[ijkl])[])]?")
 _ALL_STATES = re.compile(r"states|conf|spins", re.IGNORECASE)
 
 
@@ -130,10 +130,8 @@ def over_plain_range(formula: Row, subsets: Container[str], sign: TexAtom) -> Te
         return sign.but(sub=(first.but(text=r"\langle"),), sup=())
     if is_in_a_set and (first.font == "bold" or (rest[1].font == "cal" and first.text not in "ijkl")):
         return sign.but(sub=(first,))
-    if rest[1:] and rest[0].text == r"\in" and _NEIGHBOURS.fullmatch(rest[1].text):
-        site = rest[1].sub or unwrapped(unwrapped(tuple(rest[2:])), "[")
-        if len(site) == 1 and site[0].text in "ijkl":
-            return sign.but(sub=(first, rest[0], rest[0].but(text=r"\partial"), site[0]))
+    if neighbours := _NEIGHBOURS.fullmatch(compact(tuple(rest))):
+        return sign.but(sub=(first, rest[0], rest[0].but(text=r"\partial"), rest[0].but(text=neighbours["site"])))
     return sign
 
 

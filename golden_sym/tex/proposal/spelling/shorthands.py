@@ -16,7 +16,7 @@ from ...vocabulary import DOTS, RELATIONS, SEPARATORS, SIGNS
 from ..paper.respelling import as_a_factor, as_one_name, each_atom, everywhere
 from ..paper.symbols import LAW_LETTERS, PARAMETERS, is_symbol, stem
 
-_LISTED = re.compile(r"1(,2)?(,3)?,?\.,?(?P<gap>-,\+,?\.,?)?N")
+_LISTED = re.compile(r"1(,2)?(,3)?,?\.,?((?P<gap>-,\+,?\.,?)|k,?\.,?)?N")
 _ALL_OR_ALL_BUT_ONE = re.compile(r",?\w?|\\ne\w|=1,?\\dots,?[Nn]|\\in(\[[Nn]\]|V|\\Lambda)")
 
 
@@ -114,9 +114,9 @@ def _whole_vectors(arguments: Row) -> Row:
             lacking = (script[1].but(text=r"\setminus"), *script[2:]) if compact(script[1:2]) == r"\ne" else ()
             arguments = (*arguments[:at], entry.but(sub=lacking, font="bold"), *arguments[at + 1 :])
     while listed := _LISTED.search("".join(map(_place_in_a_list, arguments))):
-        first, last = arguments[listed.start()], arguments[listed.end() - 1]
+        first, *entries = arguments[listed.start() : listed.end()]
         beside_the_gap = {atom.sub[0].text for atom in arguments[slice(*listed.span("gap"))] if atom.sub}
-        if first.text != last.text or len(beside_the_gap) > 1:
+        if any(atom.sub and atom.text != first.text for atom in entries) or len(beside_the_gap) > 1:
             break
         lacking = (TexAtom(r"\setminus", first.token), arguments[listed.start("gap")].sub[0]) if listed["gap"] else ()
         arguments = (*arguments[: listed.start()], first.but(sub=lacking, font="bold"), *arguments[listed.end() :])
@@ -134,8 +134,8 @@ def _place_in_a_list(atom: TexAtom) -> str:
     script = compact(atom.sub) if is_symbol(atom) and not atom.sup else ""
     if script in ("1", "2", "3", "N", "n"):
         return script.upper()
-    if re.fullmatch("[ijk][-+]1", script):
-        return script[1]
+    if re.fullmatch("[ijk]([-+]1)?", script):
+        return script[1:2] or "k"
     return {",": ",", DOTS: "."}.get(atom.text, " ")
 
 

@@ -78,10 +78,13 @@ def _triples(row: Row) -> Iterator[Row]:
 
 
 def has_a_primed_form(row: Row) -> bool:
-    """`x'Ax`, which shows that the paper's prime is a transpose."""
+    """`x'Ax` and `h'Wv`, which show that the paper's prime is a transpose."""
+    if any(atom.primes for sign in walk(row) for atom in sign.sub):
+        return False
     return any(
         all(is_symbol(atom) and not atom.sub for atom in (first, matrix, last))
-        and (first.primes, matrix.primes, last.primes, first.text) == (1, 0, 0, last.text)
+        and (first.primes, matrix.primes, last.primes) == (1, 0, 0)
+        and (first.text == last.text or first.text + last.text in ("hv", "hx"))
         and matrix.text in "ABCJKMQWw"
         for first, matrix, last in _triples(row)
     )
