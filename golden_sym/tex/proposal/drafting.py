@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 from ...language.claims import Claim
-from ..reading.atoms import compact, find, split
+from ..reading.atoms import compact, find, split, walk
 from ..reading.naming import Notation, is_of_a_law, spellings
 from ..reading.usage import neighbours
 from ..vocabulary import AVERAGE, PROPORTIONAL, SEPARATORS
@@ -251,6 +251,8 @@ class Drafter:
                 return True
         if len(arguments(earlier)) != len(arguments(formula)) and arguments(formula):
             return False
+        if is_here and _is_at_a_new_state(formula):
+            return True
         inputs, earlier_inputs = self._inputs(formula), self._inputs(earlier)
         uses = self.known.survey(earlier).uses
         matrices = {use.name for use in uses if len(use.indices) == 2 or (use.is_bold and use.name[0].isupper())}
@@ -306,6 +308,14 @@ class Drafter:
         if is_spoilt and (len(formula.links) == 1 or attempt(known, formula.first_step, draft.role).error):
             known.unread.add(formula)
         return found
+
+
+def _is_at_a_new_state(equation: PaperFormula) -> bool:
+    """`E(s') = ...` with the old s on its right side gives E at one state only."""
+    primed = {row[0].text for row in arguments(equation) if len(row) == 1 and row[0].primes}
+    listed = {row[0].text for row in arguments(equation) if len(row) == 1 and not row[0].primes}
+    summed = {atom.text for sign in walk(equation.row) if sign.text == r"\sum" for atom in sign.sub}
+    return any(atom.text in primed - listed - summed and not atom.primes for atom in walk(equation.first_step.row))
 
 
 def _law_letters(law: PaperFormula) -> set[str]:

@@ -330,11 +330,13 @@ def _is_square(value: Value) -> bool:
 
 
 def _with_identities(terms: list[Value]) -> list[Value]:
-    """The 1 of `1 - A`, where A is a square matrix."""
-    if not any(map(_is_square, terms)):
-        return terms
-    identities = {1: tensors.IDENTITY, -1: tensors.entrywise(nodes.negate, tensors.IDENTITY)}
-    return [identities.get(term, term) if isinstance(term, sympy.Integer) else term for term in terms]
+    """The 1 of `1 - A` and of `A - K \\mathbf 1`, where A is a square matrix."""
+
+    def diagonal(term: Value) -> Value:
+        is_one = term.shape == tensors.ONES.shape if isinstance(term, ArrayValue) else term in (1, -1)
+        return tensors.multiply([tensors.sample(term), tensors.IDENTITY]) if is_one else term
+
+    return list(map(diagonal, terms)) if any(map(_is_square, terms)) else terms
 
 
 def _is_a_new_factor(reader: Reader, cursor: Cursor) -> bool:

@@ -9,7 +9,7 @@ from ...reading.clauses import EQUALS, Clause
 from .facts import DENIED
 from .formulas import GUESSED_SPELLING, Outline, PaperFormula
 from .respelling import renamed, template
-from .sorting import name_defined
+from .sorting import name_defined, why_no_identity
 from .symbols import stem
 
 _NEARBY = 4  # formulas
@@ -17,7 +17,7 @@ _NEARBY = 4  # formulas
 
 def extend(paper: Outline, formula: PaperFormula) -> None:
     """One for `i \\ne j` alone is 0 on the diagonal, unless the text around it gives another value."""
-    if not (formula.clause and formula.links and name_defined(formula)):
+    if not (formula.clause and formula.links and name_defined(formula)) or why_no_identity(formula) == "a hypothesis":
         return
     head, conditions = formula.row[0], formula.clause.conditions
     indices = [atom for atom in head.sub if atom.text != ","]
