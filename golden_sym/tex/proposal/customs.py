@@ -18,7 +18,6 @@ from .paper.respelling import as_one_name, each_atom, thermal_average
 from .paper.sorting import arguments
 from .paper.symbols import PARAMETERS, Occurrence, Symbols, stem
 from .spelling.counted import OF_A_SIZE
-from .spelling.disorder import DISORDER
 
 THERMAL = re.compile(rf"{AVERAGE}(_(model|eq|th|thermal|T|t|N|beta|H|E|J))?")
 _ENERGIES = ("H", "Hcal", "E", "Ecal")
@@ -26,10 +25,6 @@ ALWAYS_MEANT = ("Z", *_ENERGIES)  # a definition that holds one of these needs t
 STATES = ("s", "S", "sigma", "v", "h", "x")
 _NORMAL = re.compile(r"gauss|\bnormal\b", re.IGNORECASE)
 _STEP = re.compile(r"heaviside|(step|theta)[ -]function|unit step", re.IGNORECASE)
-_UNFAIR_PATTERNS = re.compile(
-    r"(?<!un)biased|coding (level|rate)|sparse|(?<!un)correlated (pattern|memor)|low activity|Gaussian pattern"
-)
-_FAIR_PATTERNS = re.compile(r"Rademacher|equal probabilit|equiprobab|unbiased|equally likely")
 _OTHER_FREE_ENERGY = re.compile(r"\$F\$[^.]{0,40}\b(per|density)\b|\b(per \w+|density),? \$F\b|variational free")
 _PARTITIONS = ("Z", "Z_N", f"Z{OF_A_SIZE}")
 _FREE_ENERGY = re.compile(r"free[ -]energy", re.IGNORECASE)
@@ -98,10 +93,9 @@ class Customs:
     def of_other_energies(self) -> Iterator[str]:
         """`F_0` brings in `Z_0`."""
         for letters in ("FPp", "Z"):
-            names = (name for name, atom in self._with_a_label.items() if atom.text in letters)
-            yield from (
-                name for name in names if name[0] != "F" or name == "F0" or self._works_out_the_free_energy(name)
-            )
+            for name, atom in self._with_a_label.items():
+                if atom.text in letters and (atom.text != "F" or name == "F0" or self._works_out_the_free_energy(name)):
+                    yield name
 
     @property
     def _with_a_label(self) -> dict[str, TexAtom]:
@@ -192,13 +186,6 @@ class Customs:
         if name in ("beta", "T"):
             own, other = (r"\beta", "T") if name == "beta" else ("T", r"\beta")
             return self._laid_out(rf"{own} = \frac{{1}}{{{self._boltzmann} {other}}}")
-        if name.startswith(AVERAGE) and (normal := self._normal):
-            return self._labelled(self._over_normal(normal), name)
-        is_of_patterns = name == f"{AVERAGE}_{DISORDER}" or (name == AVERAGE and self.letters.isdisjoint(STATES))
-        is_of_patterns |= name == f"{AVERAGE}_xi" and self.known.paper.affirms(_FAIR_PATTERNS)
-        if is_of_patterns and "xi" in self.letters and "J" not in self.letters and self._are_patterns_fair:
-            mean = r"\frac{\sum_{\boldsymbol\xi} \mathrm{formula}}{\sum_{\boldsymbol\xi} 1}"
-            return self._labelled(self._laid_out(rf"\langle \mathrm{{formula}} \rangle = {mean}"), name)
         if name[0] in "pP":
             return self._law(name)
         if name == "Z":
@@ -223,28 +210,6 @@ class Customs:
         if not (average and label):
             return average
         return average[0].but(sub=(TexAtom(label, average[0].token, font="roman"),)), *average[1:]
-
-    def _over_normal(self, normal: list[TexAtom]) -> Row | None:
-        """Only for one random letter, since several may be correlated."""
-        others = self.letters - {stem(normal[0])}
-        if normal[1:] or any(self.known.paper.told(name, "random", self.near, only_here=True) for name in others):
-            return None
-        letter = compact((normal[0],))
-        mean, _, variance = self.known.paper.told(stem(normal[0]), "moments", self.near).partition(";")
-        weight = rf"\frac{{e^{{-{letter}^2/2}}}}{{\sqrt{{2\pi}}}}"
-        if (mean, variance) != ("0", "1"):
-            exponent = rf"-\frac{{({letter} - ({mean}))^2}}{{2 ({variance})}}"
-            weight = rf"\frac{{e^{{{exponent}}}}}{{\sqrt{{2\pi \cdot ({variance})}}}}"
-        density = rf"\int_{{-\infty}}^\infty d{letter} {weight}"
-        return self._laid_out(rf"\langle \mathrm{{formula}} \rangle = {density} \mathrm{{formula}}")
-
-    @property
-    def _are_patterns_fair(self) -> bool:
-        paper = self.known.paper
-        is_normal = paper.told("xi", "law", self.near)
-        return paper.told("xi", "values", self.near) in ("", "spin") and not (
-            is_normal or paper.affirms(_UNFAIR_PATTERNS)
-        )
 
     @property
     def _section_has_beta(self) -> bool:

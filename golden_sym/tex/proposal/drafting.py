@@ -8,18 +8,18 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 from ...language.claims import Claim
-from ..reading.atoms import compact, find, split, walk
+from ..reading.atoms import compact, find, walk
 from ..reading.naming import Notation, is_of_a_law, spellings
-from ..reading.usage import neighbours
-from ..vocabulary import AVERAGE, PROPORTIONAL, SEPARATORS
+from ..vocabulary import AVERAGE, PROPORTIONAL
 from .attempting import AttemptedReading, attempt
+from .normalising import Normalising, law_letters
 from .paper.extending import extend
 from .paper.formulas import PaperFormula
 from .paper.knowledge import Knowledge
 from .paper.notes import FormulaRole, of_comments
 from .paper.notes_file import read_notes, rereadings_in
 from .paper.outlining import outline
-from .paper.respelling import may_be_thermal, normalised, normaliser, solved, thermal_average, total_weight
+from .paper.respelling import may_be_thermal, solved, thermal_average
 from .paper.sorting import (
     arguments,
     claim_marker,
@@ -28,7 +28,7 @@ from .paper.sorting import (
     only_names_the_chain,
     why_no_identity,
 )
-from .paper.symbols import LAW_LETTERS, PARAMETERS, stem
+from .paper.symbols import LAW_LETTERS, stem
 from .spelling.plain_spelling import respell
 
 _RECALLS = re.compile(r"\b(recall|remember|we (have )?(found|showed|shown|derived|saw|seen))\b", re.IGNORECASE)
@@ -68,7 +68,7 @@ class Drafter:
         self.confirmed = _read_as_written(Knowledge(self.paper, notes, notation))
         respell(self.paper, notes.confirmed)
         self.known = Knowledge(self.paper, notes, notation)
-        self.normalised: set[PaperFormula] = set()
+        self.normalising = Normalising(self.known)
         sorted_out = (self._sorted(formula) for formula in self.paper.formulas)
         self.drafts = [each for each in sorted_out if not each.formula.is_inline or each.role.text != "skip"]
 
@@ -81,7 +81,7 @@ class Drafter:
         return replace(self.known, notes=self.known.notes.without_guesses())
 
     def _sorted(self, formula: PaperFormula) -> Draft:
-        self._normalise(formula)
+        self.normalising.normalise(formula)
         self._solve(formula)
         if not self.known.is_firm(formula):
             extend(self.paper, formula)
@@ -131,20 +131,6 @@ class Drafter:
             ):
                 formula.take(definition.row)
 
-    def _normalise(self, formula: PaperFormula) -> None:
-        """`p(x) \\propto f` defines p, unless the section has done that for these variables, or f is made of laws."""
-        row = formula.row
-        is_up_to_a_factor = len(row) > 3 and row[0].text in LAW_LETTERS and row[2].text == PROPORTIONAL
-        if not is_up_to_a_factor or len(formula.links) > 1 or formula in self.known.notes.roles:
-            return
-        earlier = self.known.definition(next(iter(spellings(row[0])), ""), formula, looks_ahead=False)
-        has_laws = any(name.text in LAW_LETTERS and bracket for name, bracket in neighbours(row[3:]))
-        variables = split(split(row[1].inside, SEPARATORS[1:])[0], [","]) if row[1].text == "(" else []
-        is_known = earlier and earlier.section == formula.section and _law_letters(formula) <= _law_letters(earlier)
-        if variables and all(len(each) == 1 for each in variables) and not (has_laws or is_known):
-            formula.take(normalised(row, [(atom, self.known.is_state(stem(atom), formula)) for (atom,) in variables]))
-            self.normalised.add(formula)
-
     def _starts_at_second_side(self, formula: PaperFormula, name: str | None, reason: str) -> bool:
         is_new = not name and only_names_the_chain(formula) and not self._is_defined(formula)
         if formula.links[1:] and formula.row[0].text in (r"\ln", r"\log") and solved(formula.first_step.row):
@@ -186,35 +172,10 @@ class Drafter:
             self.known.definitions.setdefault(own, []).append(twin)
         if len(formula.links) > 1:
             self.known.restatements[formula] = [formula.ends()]
-        if formula in self.normalised:
-            self.known.normalisers += [formula.guessed_as(total_weight(formula.row))] * self._leaves_z_open(formula)
-        elif is_of_a_law(name) and (row := normaliser(formula.row)):
-            if self._lacks_its_normaliser(formula):
-                self._define(next(iter(spellings(row[0])), "Z"), formula.guessed_as(row))
-            elif compact(row[:2]) == "Z=" and not self._defines_z(formula.section):
-                self.known.normalisers.append(formula.guessed_as(row))
+        if is_of_a_law(name) and (partition := self.normalising.partition_of(formula)):
+            self._define(next(iter(spellings(partition.row[0])), "Z"), partition)
         if name == "Z" and (average := thermal_average(formula.row)) and self._averages_are_thermal(formula):
             self.known.definitions.setdefault(AVERAGE, []).append(formula.respelled(lambda _: average))
-
-    def _leaves_z_open(self, law: PaperFormula) -> bool:
-        """A law with no Z of its own gives it only if it is the model's, and no Z is over the same variables."""
-        earlier = (self.known.definition("Z", law, looks_ahead=False, lapses=False), self.known.normaliser(law))
-        is_taken = any(each and not each.letters.isdisjoint(_law_letters(law)) for each in earlier)
-        is_the_model = compact(law.row[:1]) in ("p", "P") and find(law.row[1].inside, [r"\mid"]) is None
-        return is_the_model and not is_taken
-
-    def _lacks_its_normaliser(self, law: PaperFormula) -> bool:
-        names = {stem(row[0]) for row in arguments(law) if row[0].text not in PARAMETERS}
-        surveys = [self.known.survey(each) for each in self.paper.formulas if each.section == law.section]
-        is_real = any(name in each.integrated for name in names for each in surveys)
-        is_summed = any(name in each.summed for name in names for each in surveys)
-        are_states = all(self.known.is_state(name, law) for name in names) or (is_summed and not is_real)
-        is_defined = self._defines_z(law.section) or "Z" in self.known.notes.statements
-        return are_states and not (is_defined or self.known.is_firm(law))
-
-    def _defines_z(self, section: int) -> bool:
-        here = (each for each in self.paper.formulas if each.section == section and each.row)
-        return any(each.row[0].text == "Z" and name_defined(each) for each in here)
 
     def _averages_are_thermal(self, partition: PaperFormula) -> bool:
         """Only in a section that defines no law or average of its own."""
@@ -244,7 +205,7 @@ class Drafter:
         if is_called_a_definition(formula):
             return False
         if formula.row[0].text in LAW_LETTERS and arguments(earlier):
-            old, new = _law_letters(earlier), _law_letters(formula)
+            old, new = law_letters(earlier), law_letters(formula)
             if not new and formula.row[0].sub and not earlier.row[0].sub:
                 return False
             if new < old or (new == old and find(formula.row[1].inside, [r"\mid"]) and is_here):
@@ -316,10 +277,6 @@ def _is_at_a_new_state(equation: PaperFormula) -> bool:
     listed = {row[0].text for row in arguments(equation) if len(row) == 1 and not row[0].primes}
     summed = {atom.text for sign in walk(equation.row) if sign.text == r"\sum" for atom in sign.sub}
     return any(atom.text in primed - listed - summed and not atom.primes for atom in walk(equation.first_step.row))
-
-
-def _law_letters(law: PaperFormula) -> set[str]:
-    return {stem(row[0]) for row in arguments(law) if row and row[0].is_name}
 
 
 def _last_side(formula: PaperFormula) -> str:

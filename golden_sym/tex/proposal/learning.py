@@ -8,10 +8,11 @@ from collections.abc import Iterator
 from ..reading.atoms import Row, TexAtom, compact, split
 from ..reading.clauses import LINKS
 from ..vocabulary import AVERAGE
-from .customs import STATES, Customs
+from .customs import STATES
 from .paper.respelling import template
 from .paper.sorting import arguments
 from .paper.symbols import LAW_LETTERS, stem
+from .randomness import RandomCustoms
 
 LIKELIHOODS = ("L", "Lcal", "ell")
 _LIKELIHOOD = re.compile(r"log[ -]*likelihood", re.IGNORECASE)
@@ -24,7 +25,7 @@ _A_MEAN_LOGARITHM = re.compile(
 )
 
 
-class LearningCustoms(Customs):
+class LearningCustoms(RandomCustoms):
     def _row(self, name: str) -> Row | None:
         if name in LIKELIHOODS:
             return self._likelihood(name)

@@ -179,16 +179,18 @@ class Declarer:
         is_discrete = told in ("bit", "spin") or told.startswith("integer")
         if (is_summed or self._is_traced(name) or (is_variate and is_state)) and not is_discrete:
             return "spin" if name in _USUALLY_SPINS else "bit"
-        if (
-            not told
-            and (site := _ONE_ENTRY.fullmatch(name))
-            and self.evidence.told(site[1], "values") in ("bit", "spin")
-        ):
-            return self.evidence.told(site[1], "values")
+        if not told and (of_its_vector := self._values_of_its_vector(name)):
+            return of_its_vector
         is_a_site = (self.ranks.of(name) and name in USUAL_SPINS) or _ONE_SITE.fullmatch(name)
         if not told and is_a_site and self._is_said_to_be_a_spin(name):
             return "spin"
         return "" if told == "size" and is_state else told
+
+    def _values_of_its_vector(self, name: str) -> str:
+        """`S_N` is a spin if `S_i` is one."""
+        site = _ONE_ENTRY.fullmatch(name)
+        told = self.evidence.told(site[1], "values") if site else ""
+        return told if told in ("bit", "spin") else ""
 
     def _is_said_to_be_a_spin(self, name: str) -> bool:
         uses = self.evidence.uses.get(name, [])
