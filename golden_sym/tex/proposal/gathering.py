@@ -230,14 +230,18 @@ class Gathering:
         self._find_given(names, user)
 
     def _fitting(self, use: Occurrence, name: str, latest: PaperFormula) -> PaperFormula | None:
-        """`p_j = ...` does not end the definition of `p(v, h)`, and the same holds the other way."""
-        is_called = bool(use.bracket and not use.indices)
-        if bool(arguments(latest)) != is_called and (is_called or use.indices) and _is_an_entry(latest) == is_called:
-            earlier = (each for each in self.known.definitions.get(name, []) if each.position < latest.position)
-            alike = [each for each in earlier if _is_an_entry(each) != is_called and bool(arguments(each)) == is_called]
-            latest = alike[-1] if alike and alike[-1].section == self.formula.section else latest
-        found = self._law_for(use, name, latest) if use.atom.text in LAW_LETTERS else latest
+        alike = self._of_the_same_form(use, name, latest)
+        found = self._law_for(use, name, alike) if use.atom.text in LAW_LETTERS else alike
         return found if found and self._may_mean(use, name, found) else None
+
+    def _of_the_same_form(self, use: Occurrence, name: str, latest: PaperFormula) -> PaperFormula:
+        """`p_j = ...` does not end the definition of `p(v, h)`, and the same holds the other way."""
+        is_alike, is_unlike = (_is_an_entry, _is_a_function) if use.indices else (_is_a_function, _is_an_entry)
+        if not ((use.indices or use.bracket) and is_unlike(latest)):
+            return latest
+        earlier = [each for each in self.known.definitions.get(name, []) if each.position < latest.position]
+        alike = next(filter(is_alike, reversed(earlier)), latest)
+        return alike if alike.section == self.formula.section else latest
 
     def _law_for(self, use: Occurrence, name: str, latest: PaperFormula) -> PaperFormula | None:
         """One letter serves for many laws. That of `p(a | b)` says nothing where a does not stand."""
@@ -391,6 +395,14 @@ def _fits(use: Occurrence, definition: PaperFormula) -> bool:
 
 
 def _is_an_entry(definition: PaperFormula) -> bool:
+    return _has_an_index(definition) and not arguments(definition)
+
+
+def _is_a_function(definition: PaperFormula) -> bool:
+    return bool(arguments(definition)) and not _has_an_index(definition)
+
+
+def _has_an_index(definition: PaperFormula) -> bool:
     return any(stem(atom) in USUAL_INDICES for atom in definition.row[0].sub if is_symbol(atom))
 
 

@@ -73,13 +73,11 @@ def distinct_sites(known: Knowledge, formula: PaperFormula) -> Iterator[PaperFor
     is_over_one_site = any(atom.text == r"\sum" and atom.sub and atom.sub[0].sub for atom in walk(formula.row))
     pairs = (use for use in uses if not any(each is None or each.binder for each in use.indices))
     moved = (use for use in pairs if use.name in (*WEIGHTS, "g") and (use.within == "bottom" or is_over_one_site))
-    if (
-        weight := next((use.atom for use in moved if len(use.indices) == 2 and not use.atom.sup), None)
-    ) and formula.clause:
+    weight = next((use.atom for use in moved if len(use.indices) == 2 and not use.atom.sup), None)
+    if weight and formula.clause:
+        one, other = weight.sub[:1], weight.sub[-1:]
         for sign in (r"\ne", "<"):
-            row = template(
-                rf"\mathrm{{one}} {sign} \mathrm{{other}}", weight, one=weight.sub[:1], other=weight.sub[-1:]
-            )
+            row = template(rf"\mathrm{{one}} {sign} \mathrm{{other}}", weight, one=one, other=other)
             yield replace(formula, position=formula.position - _JUST_BEFORE, clause=Clause(list(row))).guessed_as(row)
 
 

@@ -29,7 +29,7 @@ from .paper.sorting import MAY_FOLLOW, claim_marker, is_called_a_definition, nam
 from .paper.symbols import is_transposed, sums_over_pairs
 from .premises import distinct_sites, equations_for, premises_for
 from .rates import by_the_chain_rule, inverses, motions
-from .spelling.data_laws import sample_sets
+from .spelling.data_laws import divides_by_the_units, sample_sets
 from .spelling.flips import ALL_AT_ONCE, ON_LESS_OFF, OWN_DIRECTION, TURNED_ON, single_updates
 from .spelling.shorthands import with_fluctuations
 from .substituting import Substitution
@@ -150,7 +150,8 @@ class Step:
     def _has_samples(self) -> bool:
         """Means over two sets of samples are under two laws."""
         used = (self.known.definition(use.name, self.formula) for use in self.known.survey(self.formula).uses)
-        return len({name for each in {self.formula, *used} if each for name in sample_sets(each.row)}) == 1
+        sets = {name for each in {self.formula, *used} if each for name in sample_sets(each.row)}
+        return len(sets) == 1 and not divides_by_the_units(each.row for each in (self.formula, *self._in_reach))
 
     @cached_property
     def _definitions(self) -> list[PaperFormula]:
@@ -159,9 +160,8 @@ class Step:
     @property
     def _in_reach(self) -> list[PaperFormula]:
         """Those too that the likeliest reading had to do without."""
-        names = {use.name for use in self.known.survey(self.formula).uses} | self.known.reads(
-            self.formula, self.formula
-        )
+        names = {use.name for use in self.known.survey(self.formula).uses}
+        names |= self.known.reads(self.formula, self.formula)
         return [*self._definitions, *filter(None, (self.known.definition(name, self.formula) for name in names))]
 
     def bold_readings(self) -> Iterator[AttemptedReading]:

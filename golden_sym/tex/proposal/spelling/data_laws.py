@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from functools import partial
 
 from ...reading.atoms import BRACKETS, Row, TexAtom, compact, find, split, unwrapped, walk
@@ -95,6 +95,16 @@ def sample_sets(formula: Row) -> set[str]:
         for at, sign in enumerate(row)
         if sign.text == r"\sum" and _mean(sign, split(row[at + 1 :], (*SIGNS, *LINKS))[0])
     }
+
+
+def divides_by_the_units(formulas: Iterable[Row]) -> bool:
+    """Whether the N of `\\frac1N \\sum_{v \\in D}` is that of `\\sum_{i=1}^N v_i`, and so not the size of D."""
+    divisors, units = set[str](), set[str]()
+    for row in (row for formula in formulas for row in rows_in(formula)):
+        sites = {compact(atom.sub) for atom in walk(row) if atom.text in (*_SAMPLED, "h") and atom.font != "bold"}
+        divisors |= {compact(_divisor(row[:at])) for at, sign in enumerate(row) if is_over_a_data_set(sign)}
+        units |= {compact(sign.sup) for sign in row if sign.text == r"\sum" and compact(sign.sub[:1]) in sites}
+    return bool(divisors & units - {""})
 
 
 def _divisor(before: Row) -> Row:

@@ -49,9 +49,8 @@ def with_pairs_under_a_slope(row: Row) -> Row:
 def _lists_arguments(usage: Usage, function: TexAtom, bracket: TexAtom) -> bool:
     if bracket.text != "(" or bracket.has_scripts:
         return False
-    return any(compact(bracket.inside) == compact(each) for each in usage.argument_lists(function)) and all(
-        len(row) == 1 and is_symbol(row[0]) for row in split(bracket.inside, SEPARATORS)
-    )
+    are_names = all(len(row) == 1 and is_symbol(row[0]) for row in split(bracket.inside, SEPARATORS))
+    return are_names and compact(bracket.inside) in map(compact, usage.argument_lists(function))
 
 
 class SubscriptSlopes:
