@@ -257,6 +257,28 @@ def test_the_letters_of_an_edit_are_told_apart(tmp_path, given, status):
     assert [each["status"] for each in formulas(saved(tmp_path, r"\[ A = B \]"))] == [status]
 
 
+def test_a_mean_is_under_the_law_that_the_user_declares(tmp_path):
+    saved(tmp_path, "omega: integer in 1..D\nz: function of omega\np: distribution of omega", "paper.tex.gs")
+    paper = saved(tmp_path, r"\[ \mathbb E[2z] = 2\mathbb E[z] \] \[ \mathbb E[xz] = z\mathbb E[x] \]")
+    assert [each["status"] == "proved" for each in formulas(paper)] == [True, False]
+
+
+def test_a_small_letter_does_not_keep_the_formula_of_another_model(tmp_path):
+    text = r"\[ a_i = \sum_j w_{ij} s_j \] \section{Another} \[ \sum_i a_i h_i = \sum_i h_i (a_i + 1) \]"
+    assert "a[n]: real" in formulas(saved(tmp_path, text))[-1]["declarations"]
+
+
+def test_a_name_that_is_summed_out_does_not_make_a_slip_a_condition(tmp_path):
+    (found,) = formulas(saved(tmp_path, r"With $s_i = \pm 1$, \[ \sum_s e^{h \sum_{i=1}^N s_i} = (\sinh h)^N \]"))
+    assert found["suspicion"] == "difference"
+
+
+def test_samples_of_a_state_are_not_its_entries(tmp_path):
+    model = r"With $x_i = \pm 1$, \[ E(x) = -\langle x, Wx \rangle \] \[ P(x) = \frac{e^{-E(x)}}{\sum_x e^{-E(x)}} \]"
+    paper = saved(tmp_path, model + r"\[ \ln \prod_{k=1}^K P(x^{(k)}) = \sum_k \ln P(x^{(k)}) \]")
+    assert "x_data[k," in formulas(paper)[-1]["statement"]
+
+
 def test_a_definition_of_the_user_that_is_not_read_is_an_error_at_any_place(tmp_path):
     saved(tmp_path, r"define $f = \clubsuit$", "paper.tex.gs")
     assert "paper.tex.gs:1" in check(saved(tmp_path, r"\[ a + a = 2a \]"), "--at", "1").output

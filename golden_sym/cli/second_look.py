@@ -65,6 +65,7 @@ class SecondLook:
         if not step.is_claimed:
             found = self._first_that_holds(readings)
             found = found or self._near_miss(chain(step.updates(), [step.likeliest] * step.restates))
+            found = found or (self._if_it_fails(step.likeliest) if step.works_out_a_custom else None)
             return found or ((definition, None) if (definition := step.as_a_definition()) else None)
         result = result if result is not None and _are_alike(result.claim, first.claim) else None
         if first.claim and result is None:
@@ -108,6 +109,10 @@ class SecondLook:
                 return self._if_it_holds(where_it_has_a_value(claim), False)
             return result if result.verdict.holds else None
         return None
+
+    def _if_it_fails(self, reading: AttemptedReading) -> Finding | None:
+        result = self._checked(reading.claim) if reading.claim and not reading.error else None
+        return (reading, result) if result is not None and result.verdict is Verdict.REFUTED else None
 
     def _near_miss(self, readings: Iterable[AttemptedReading]) -> Finding | None:
         """A reading that holds after one small change is likely the right one, unless a rival of it may hold."""

@@ -9,6 +9,7 @@ from enum import IntEnum
 
 import sympy
 
+from ..language import nodes
 from ..language.claims import Chain, Verdict
 from ..language.definitions import definitions_in
 from ..language.names import Kind, declared_in
@@ -85,10 +86,18 @@ def _why_no_identity(result: Result) -> str:
     if any(name.declaration.is_law for name in declared_in(*step.sides)):
         return "it does not hold for every distribution"
     written = result.claim.written.steps[(result.step or 1) - 1].parts
+    used_up = {name for side in step.sides for name in _used_up(side)}
+    left, right = left - used_up, right - used_up
     may_cancel = _extra_names_may_cancel(written, left, right)
     if left == right or may_cancel:
         return ""
     return f"only one side has {', '.join(sorted(left ^ right))}"
+
+
+def _used_up(side: sympy.Expr) -> set[str]:
+    """What it differentiates by or sums over, and the other side therefore need not have."""
+    moved = (node.symbol for node in side.atoms(nodes.Diff))
+    return {each.name for each in (*moved, *(node.array for node in side.atoms(nodes.OverVector)))}
 
 
 def _extra_names_may_cancel(written: Sequence[sympy.Basic], left: set[str], right: set[str]) -> bool:

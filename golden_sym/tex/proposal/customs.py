@@ -11,6 +11,7 @@ from ..reading.layout import layout
 from ..source.scanning import Display
 from ..source.tokens import moved, tokenize
 from ..vocabulary import AVERAGE, SEPARATORS
+from .averaging import averages_in
 from .declarations.random_variables import LawFamily
 from .paper.formulas import GUESSED_SPELLING, PaperFormula
 from .paper.knowledge import Knowledge
@@ -203,7 +204,8 @@ class Customs:
     def _labels_the_partition(self, label: str) -> bool:
         """Otherwise it may count the time or the samples, or tell two averages apart."""
         defined = (each for name in _PARTITIONS for each in self.known.definitions.get(name, []))
-        return {label in compact(split(each.row, LINKS)[0]) for each in defined} == {True}
+        is_beside_another = len({*averages_in(self.near.row)}) > 1
+        return not is_beside_another and {label in compact(split(each.row, LINKS)[0]) for each in defined} == {True}
 
     def _labelled(self, average: Row | None, name: str) -> Row | None:
         label = name.partition("_")[2]

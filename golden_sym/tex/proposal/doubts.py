@@ -10,10 +10,12 @@ from ..reading.atoms import BRACKETS, OPERATORS, Row, TexAtom, compact, find, sp
 from ..reading.clauses import LINKS
 from ..reading.derivatives import is_d
 from ..vocabulary import GRIDS, SIGNS
+from .paper.formulas import PaperFormula
 from .paper.symbols import is_plain_letter, is_symbol, stem
 
 _FUNCTIONS = re.compile(r"ln|log|exp|(sin|cos|tan)h?")
 _WORD = re.compile(r"[a-z]{4,}|[A-Z](?P<twice>[A-Z])(?P=twice)[A-Z]|([A-Z][a-z]{2}|[A-Z]{3,}|[a-z]{3}|KL|[Tt]r)\(")
+_BY_ENTRIES = re.compile(r"(element|entry|component|point)[ -]?wise|all[ -]ones|\\odot|\\circ|2[A-Z]-1|1-2[A-Z]")
 
 
 def doubtful_spelling(row: Row, known: Container[str], is_bold: bool) -> str:
@@ -30,6 +32,11 @@ def doubtful_spelling(row: Row, known: Container[str], is_bold: bool) -> str:
     if not is_integral and "d" not in known and any(_ends_in_a_differential(term) for term in terms):
         return "d may start a differential, and no product"
     return ""
+
+
+def may_go_by_entries(formula: PaperFormula) -> bool:
+    """Whether a 1 beside a matrix may be added to each entry, as in `2A - 1` for a matrix of bits."""
+    return bool(_BY_ENTRIES.search(f"{formula.lead} {compact(formula.row)}"))
 
 
 def _doubt_within(part: Row, known: Container[str]) -> str:

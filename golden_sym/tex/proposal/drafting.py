@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 from ...language.claims import Claim
-from ..reading.atoms import compact, find, walk
+from ..reading.atoms import TexAtom, compact, find, walk
 from ..reading.naming import Notation, is_of_a_law, spellings
 from ..vocabulary import AVERAGE, PROPORTIONAL
 from .attempting import AttemptedReading, attempt
@@ -32,6 +32,7 @@ from .paper.symbols import LAW_LETTERS, stem
 from .spelling.plain_spelling import respell
 
 _RECALLS = re.compile(r"\b(recall|remember|we (have )?(found|showed|shown|derived|saw|seen))\b", re.IGNORECASE)
+_AT_ONE_POINT = re.compile(r"\b(at|near|around|above|below|beyond)[\s~]*$", re.IGNORECASE)
 
 
 @dataclass(kw_only=True)
@@ -144,7 +145,7 @@ class Drafter:
 
     def _is_said_in_passing(self, formula: PaperFormula, name: str | None, earlier: PaperFormula | None) -> bool:
         is_an_aside = self._is_beside(earlier, formula) and not is_called_a_definition(formula)
-        return formula.is_inline and (not name or is_an_aside)
+        return formula.is_inline and (not name or is_an_aside or bool(_AT_ONE_POINT.search(formula.lead)))
 
     def _record(self, name: str, formula: PaperFormula, role: FormulaRole, earlier: PaperFormula | None) -> None:
         if role.text == "define" and not role.is_firm and (claimed := self._claim_repeated_by(name, formula)):
@@ -208,17 +209,19 @@ class Drafter:
             old, new = law_letters(earlier), law_letters(formula)
             if not new and formula.row[0].sub and not earlier.row[0].sub:
                 return False
-            if new < old or (new == old and find(formula.row[1].inside, [r"\mid"]) and is_here):
+            is_a_conditional = new == old and find(formula.row[1].inside, [r"\mid"]) and is_here
+            if new < old or is_a_conditional or self.normalising.follows_from_an_energy(formula):
                 return True
         if len(arguments(earlier)) != len(arguments(formula)) and arguments(formula):
             return False
-        if is_here and _is_at_a_new_state(formula):
+        if _is_at_a_new_state(formula):
             return True
         inputs, earlier_inputs = self._inputs(formula), self._inputs(earlier)
         uses = self.known.survey(earlier).uses
         matrices = {use.name for use in uses if len(use.indices) == 2 or (use.is_bold and use.name[0].isupper())}
         is_a_special_case = formula.row[0].text in ("E", "H") and bool(matrices & earlier_inputs - inputs)
-        return is_here and inputs <= earlier_inputs and not is_a_special_case
+        primed = {name for row in arguments(formula) for atom in row if atom.primes for name in spellings(atom)}
+        return (is_here or bool(primed)) and inputs - primed <= earlier_inputs and not is_a_special_case
 
     def _inputs(self, formula: PaperFormula) -> set[str]:
         """The undefined names that the right side rests on."""
@@ -273,10 +276,14 @@ class Drafter:
 
 def _is_at_a_new_state(equation: PaperFormula) -> bool:
     """`E(s') = ...` with the old s on its right side gives E at one state only."""
-    primed = {row[0].text for row in arguments(equation) if len(row) == 1 and row[0].primes}
-    listed = {row[0].text for row in arguments(equation) if len(row) == 1 and not row[0].primes}
+    listed = [row[0] for row in arguments(equation) if len(row) == 1]
     summed = {atom.text for sign in walk(equation.row) if sign.text == r"\sum" for atom in sign.sub}
-    return any(atom.text in primed - listed - summed and not atom.primes for atom in walk(equation.first_step.row))
+    new = {atom.text for atom in listed} - {atom.text for atom in listed if not _is_marked(atom)} - summed
+    return any(atom.text in new and not _is_marked(atom) for atom in walk(equation.first_step.row))
+
+
+def _is_marked(state: TexAtom) -> bool:
+    return bool(state.primes) or state.accent in ("tilde", "hat", "bar")
 
 
 def _last_side(formula: PaperFormula) -> str:

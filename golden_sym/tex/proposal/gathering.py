@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence, Set
+from functools import cached_property
 from itertools import chain
 
 from ...language.errors import InputError
@@ -126,7 +127,18 @@ class Gathering:
     def _lacks_laws(self) -> bool:
         has_own_sign = self.known.definition("Ebb", self.formula) or self.known.notes.latest("Ebb", self.formula)
         is_of_a_law = any(bracket and name.text in LAW_LETTERS for name, bracket in neighbours(self.formula.row))
-        return not (has_own_sign or is_of_a_law)
+        return not (has_own_sign or is_of_a_law or self._declared_law)
+
+    @cached_property
+    def _declared_law(self) -> list[str]:
+        """The one law that the user has declared, if the formula depends on a variable of it."""
+        known, near = self.known, self.formula
+        stated = ((name, known.notes.latest(name, near)) for name in known.notes.statements)
+        laws = {name: each for name, each in stated if each and each.is_firm and each.variates}
+        if len(laws) != 1:
+            return []
+        reached = known.reach({use.name for use in known.survey(near).uses} | known.reads(near, near), near)
+        return [name for name, each in laws.items() if reached.intersection(each.variates)]
 
     def _gather(self, formula: PaperFormula) -> None:
         has_means = self.has_plain_means and any(map(is_a_moment, walk(formula.row)))
@@ -201,7 +213,7 @@ class Gathering:
         """An average with no subscript and no definition is over the one law that its section has defined."""
         defined = ((name, self.known.definition(name, formula, looks_ahead=False)) for name in LAW_LETTERS)
         laws = [name for name, each in defined if each and each.section == formula.section and arguments(each)]
-        return laws if len(laws) == 1 else []
+        return laws if len(laws) == 1 else [] if laws else self._declared_law
 
     def candidates(self, use: Occurrence) -> list[str]:
         """`E_\\theta(x)` is a use of E, and `h_i` may be the name `h_i`. `p_0(x)` is no use of p."""
@@ -335,6 +347,8 @@ class Gathering:
             return False
         if use.atom.text in (*LAW_LETTERS, "Z") and self._has_outgrown(definition):
             return False
+        if is_elsewhere and not count and name[0].islower() and self._is_of_another_model(definition):
+            return False
         if name in WEIGHTS and is_elsewhere and self._has_hidden_units():
             return False  # The weights between two layers are learnt, and have no formula.
         head = next((each for each in self.known.survey(definition).uses if each.atom is definition.row[0]), None)
@@ -350,6 +364,12 @@ class Gathering:
         ):
             return False
         return definition.section == self.formula.section or _fits(use, definition)
+
+    def _is_of_another_model(self, definition: PaperFormula) -> bool:
+        """Whether the formula's section writes none of the names that it rests on."""
+        here = (each.letters for each in self.known.paper.formulas if each.section == self.formula.section)
+        names = self.known.reads(definition, definition) - set(USUAL_INDICES)
+        return bool(names) and all(map(names.isdisjoint, here))
 
     def _has_hidden_units(self) -> bool:
         listed = {stem(row[0]) for use in self.uses for row in use.arguments if row and is_symbol(row[0])}

@@ -32,9 +32,17 @@ class Normalising:
         has_laws = any(name.text in LAW_LETTERS and bracket for name, bracket in neighbours(row[3:]))
         variables = split(split(row[1].inside, SEPARATORS[1:])[0], [","]) if row[1].text == "(" else []
         is_known = earlier and earlier.section == formula.section and law_letters(formula) <= law_letters(earlier)
-        if variables and all(len(each) == 1 for each in variables) and not (has_laws or is_known):
+        is_derived = has_laws or is_known or self.follows_from_an_energy(formula)
+        if variables and all(len(each) == 1 for each in variables) and not is_derived:
             formula.take(normalised(row, [(atom, self.known.is_state(stem(atom), formula)) for (atom,) in variables]))
             self.normalised.add(formula)
+
+    def follows_from_an_energy(self, law: PaperFormula) -> bool:
+        """As `p(h | v)` does from `E(v, h)`, unless it is written with that energy and so only states the custom."""
+        if not arguments(law) or find(law.row[1].inside, [r"\mid"]) is None or law.row[0].text not in ("p", "P"):
+            return False
+        energies = (self.known.definition(name, law, looks_ahead=False) for name in {"E", "H"} - law.letters)
+        return any(each and law_letters(each) == law_letters(law) and len(arguments(each)) > 1 for each in energies)
 
     def partition_of(self, law: PaperFormula) -> PaperFormula | None:
         """The definition of its Z, if that is sure enough for a first reading. Any other is kept for a bold one."""

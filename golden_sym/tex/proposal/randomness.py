@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import partial
 
 from ..reading.atoms import Row, TexAtom, compact
 from ..vocabulary import AVERAGE
@@ -12,6 +13,7 @@ from .spelling.disorder import DISORDER
 
 _UNFAIR_PATTERNS = re.compile(
     r"(?<!un)biased|coding (level|rate)|sparse|(?<!un)correlated (pattern|memor)|low activity|Gaussian pattern"
+    r"|magneti[sz]ed pattern|\\xi[^.]{0,80}with probability \$(?!1/2|\\t?frac ?\{?1\}?\{?2|0\.5)"
 )
 _FAIR_PATTERNS = re.compile(r"Rademacher|equal probabilit|equiprobab|unbiased|equally likely")
 
@@ -27,8 +29,7 @@ class RandomCustoms(Customs):
 
     def _over_normal(self, normal: list[TexAtom]) -> Row | None:
         """Only for one random letter, since several may be correlated."""
-        others = self.letters - {stem(normal[0])}
-        if normal[1:] or any(self.known.paper.told(name, "random", self.near, only_here=True) for name in others):
+        if normal[1:] or not all(map(self._may_be_a_constant, self.letters - {stem(normal[0])})):
             return None
         letter = compact((normal[0],))
         mean, _, variance = self.known.paper.told(stem(normal[0]), "moments", self.near).partition(";")
@@ -38,6 +39,12 @@ class RandomCustoms(Customs):
             weight = rf"\frac{{e^{{{exponent}}}}}{{\sqrt{{2\pi \cdot ({variance})}}}}"
         density = rf"\int_{{-\infty}}^\infty d{letter} {weight}"
         return self._laid_out(rf"\langle \mathrm{{formula}} \rangle = {density} \mathrm{{formula}}")
+
+    def _may_be_a_constant(self, name: str) -> bool:
+        told = partial(self.known.paper.told, name, near=self.near, only_here=True)
+        is_bare = any(use.name == name and not use.bracket for use in self.uses)
+        is_an_open_function = is_bare and told("varies") and not self.known.definition(name, self.near)
+        return not (told("random") or is_an_open_function or (name in STATES and told("values") in ("spin", "bit")))
 
     def _is_over_patterns(self, name: str) -> bool:
         is_meant = name == f"{AVERAGE}_{DISORDER}" or (name == AVERAGE and self.letters.isdisjoint(STATES))

@@ -36,6 +36,7 @@ from .substituting import Substitution
 
 _MOST_STEPS, _MOST_LEFT_OUT, _DEEPEST = 20, 4, 5
 _DELTA_IS_A_CHANGE = re.compile(r"\b(chang|flip)[^.$]{0,40}\$\\Delta|\$\\Delta[^.]{0,30}\b(chang|flip)")
+_THERMAL_NAMES = {"beta", "T", "k", "k_B", "B", "N", "e", "pi"}
 
 
 def steps_to_look_at(known: Knowledge, draft: Draft) -> list[int]:
@@ -88,6 +89,14 @@ class Step:
         return (
             earlier is not None and earlier.section == self.formula.section and not is_called_a_definition(self.formula)
         )
+
+    @property
+    def works_out_a_custom(self) -> bool:
+        """Whether it gives Z or F in closed form, in the names of an energy of its own section."""
+        if not (is_worked_out(self.formula) and self._has_a_custom):
+            return False
+        old = _THERMAL_NAMES.union(self.formula.left_letters, *(each.letters for each in self._definitions))
+        return self.formula.letters <= old and {each.section for each in self._definitions} == {self.formula.section}
 
     @property
     def _has_a_custom(self) -> bool:

@@ -20,7 +20,7 @@ from ..reading.premises import hypotheses
 from ..reading.reader import Reader
 from .declarations.evidence import Bolder, Evidence
 from .declarations.inferring import Inference
-from .doubts import doubtful_spelling
+from .doubts import doubtful_spelling, may_go_by_entries
 from .firmness import open_guess
 from .gathering import Gathering, UnreadDefinition, unread
 from .paper.formulas import PaperFormula
@@ -45,6 +45,7 @@ class Surroundings:
         self.guess = ""
         self.document, self.notation = Document([Scope(self.known.paper.path)]), self.known.notation()
         self.notation.is_bold = materials.is_bold
+        self.notation.has_identities = materials.is_bold and not any(map(may_go_by_entries, self.surveyed))
         self.started: set[str] = set()
         shapes = {name: given.shape for name, given in self.given.items() if ":=" not in given.text}
         taken = {*self.definitions, *self.given, materials.own or ""}

@@ -55,6 +55,7 @@ class Notation:
     names that were defined without their arguments, by the number of arguments that they are given.
     `is_proved` is asked whether a definition sums to 1, and `laws` keeps the answers.
     If it `is_bold`, some spellings that have two readings are taken in the likelier one, and not refused.
+    If it `has_identities`, a 1 that is added to a square matrix is the identity.
     """
 
     usage: Usage = field(default_factory=Usage)
@@ -71,6 +72,7 @@ class Notation:
     symbols: dict[Any, str] = field(default_factory=dict)
     disputed: set[Any] = field(default_factory=set)
     is_bold: bool = False
+    has_identities: bool = False
     has_idle_mean: bool = False  # a mean that names no law was of something that no variable of the law moves
 
 

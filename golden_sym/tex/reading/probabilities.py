@@ -83,7 +83,17 @@ def event_in(reader: Reader, law: Law, row: Row) -> Event:
     )
     if target is not variable and not isinstance(target, Entry):
         raise row[0].error(f"an event sets a variable or one entry, and {shown(name)} is neither")
-    return Event(target, reader.value(values[0] if values else name, name[0]))
+    value = reader.value(values[0] if values else name, name[0])
+    if values and not _capitals(reader, law, name) and _reads_another_variable(law, target, value):
+        edit = "write the sum over the states out"
+        reader.doubt(row[0], f"both sides of the event {shown(row)} are random", edit, bears_on_proofs=True)
+    return Event(target, value)
+
+
+def _reads_another_variable(law: Law, target: Variate | Entry, value: tensors.Value) -> bool:
+    """As `s_i = s_j` does, and `s_i = -s_i` does not."""
+    rest = tensors.sample(value).xreplace({target: sympy.Dummy()} if isinstance(target, Entry) else {})
+    return rest.has(*(each for each in law.variables if each != target))
 
 
 def by_name(reader: Reader, cursor: Cursor, match: Match) -> sympy.Expr | None:

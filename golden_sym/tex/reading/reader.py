@@ -148,7 +148,7 @@ class Reader:
                 terms.append(tensors.entrywise(nodes.negate, term) if minus else term)
         with self.at(row[0]):
             filled = dots.fill(self, terms, nodes.Sum)
-            return tensors.add(_with_identities(filled) if self.names.notation.is_bold else filled)
+            return tensors.add(_with_identities(filled) if self.names.notation.has_identities else filled)
 
     def term(self, cursor: Cursor, ends: Callable[[Sequence[Any]], bool] = lambda factors: False) -> Value:
         """The factors up to the next plus or minus sign, or until `ends` says so of those read."""

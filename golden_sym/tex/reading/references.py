@@ -199,6 +199,8 @@ def _advice(reader: Reader, cursor: Cursor, atom: TexAtom, name: str) -> str:
     """It never proposes a number for what acts on something."""
     following, usage = cursor.peek(), reader.names.notation.usage
     is_close = following is not None and following.gap <= Gap.SOURCE
+    if (atom.text, atom.font) == ("E", "bb"):
+        return "; an expectation needs a law, so declare one as in `%gs p: distribution of x`"
     if is_operator(atom) or usage.takes_arguments(atom):
         return "; it takes an argument, so define it with one in a `%gs define` display"
     if following and is_close and following.is_name and atom.text in ("d", r"\Delta") and not atom.has_scripts:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Hashable, Mapping, Sequence
 from itertools import chain, count
 
-from ...reading.atoms import compact
+from ...reading.atoms import compact, walk
 from ...reading.indexing import WHOLE_AXIS
 from ..paper.formulas import PaperFormula
 from ..paper.symbols import LAYERS, SAMPLED, USUAL_SPINS, Index, Occurrence, is_symbol, stem
@@ -183,12 +183,12 @@ class Lengths:
         return not (is_other or self.ranks.of(name) or any(map(evidence.is_applied, evidence.uses.get(name, []))))
 
     def _counts(self, letter: str) -> bool:
-        """M may be a magnetisation, unless something is divided by it."""
+        """M may be a magnetisation, and K a coupling, unless something is divided by it or it is a script."""
+        atoms = (atom for formula in self.evidence.surveyed for atom in walk(formula.row))
+        in_exponents = {each.token for atom in atoms if atom.text == "e" for each in atom.sup}
         uses = self.evidence.uses.get(letter, [])
-        return (
-            any(letter in "Nn" or use.within in ("positive", "script") for use in uses)
-            and letter not in self.evidence.inputs
-        )
+        counting = [use for use in uses if use.within in ("positive", "script") and use.atom.token not in in_exponents]
+        return bool(uses if letter in "Nn" else counting) and letter not in self.evidence.inputs
 
     def _is_of_configurations(self, axis: Hashable) -> bool:
         """The N of a paper counts its units, and not their states."""
@@ -208,7 +208,8 @@ class Lengths:
 
     def _new_length(self, is_unwritten: bool) -> str:
         taken = {*self.axes.ranges.values(), *self.made_up}
-        written = filter(self._counts, () if is_unwritten else SIZE_LETTERS)
+        in_ranges = {*re.findall(r"[A-Za-z]\w*", " ".join(taken))} - {"N", "n"}
+        written = (name for name in SIZE_LETTERS if not is_unwritten and self._counts(name) and name not in in_ranges)
         fresh = chain("nmKD", (f"n{number}" for number in count(1)))
         unused = (name for name in fresh if name not in self.evidence.uses)
         name = next(name for name in chain(written, unused) if name not in taken and self._may_be_a_size(name))

@@ -42,6 +42,11 @@ class Given(NamedTuple):
         return [*re.findall(r"\w+", " ".join(self.shape)), *(each for each in ends if each != "oo")]
 
     @property
+    def variates(self) -> list[str]:
+        """The a and b of `p: distribution of a, b`."""
+        return re.findall(r"\w+", self.text.partition("distribution of")[2])
+
+    @property
     def names(self) -> list[str]:
         """Every word in it that may be a name, other than those that it binds."""
         defined = _DEFINITION.match(self.text)

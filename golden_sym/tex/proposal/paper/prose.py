@@ -51,6 +51,7 @@ _WORDS = {
     r"hyperbolic|\btanh|relu|rectif|softplus|softmax|potential|langevin": ("other function", "other function"),
     r"\brandom|\bnoise|fluctuat": ("random", "random"),
     _STANDARD_NORMAL: ("law", "normal"),
+    r"\bfunctions?\b": ("varies", "varies"),
     r"\bmatri(x|ces)": ("rank", "2"),
     r"\bvectors?\b": ("rank", "1"),
     r"(?<!transition )\boperators?\b|imaginary": _FOREIGN,

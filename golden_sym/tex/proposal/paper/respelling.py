@@ -156,14 +156,14 @@ def samples_apart(uses: Sequence[Occurrence]) -> Callable[[Row], Row] | None:
     """Beside a state `s_i`, the samples `s_i^\\mu` are an array of their own."""
     raised = [use for use in uses if use.atom.sup and len(use.indices) == 1 + bool(use.atom.sub) and use.indices[0]]
     with_entries = {use.name for use in uses if use.atom.sub and use.indices}
+    bare = [use for use in uses if not use.atom.sup or (use.is_transposed and not use.indices)]
+    wholes = {use.name for use in bare if use.within == "states" or use.is_transposed}
+    with_entries |= {use.name for use in raised if use.name in wholes and use.atom.sup[0].text == "("}
     raised = [use for use in raised if use.is_bold or use.name in with_entries]
-    plain = {
-        use.name
-        for use in uses
-        if not use.atom.sup and (len(use.indices) == 1 or (use.is_bold and use.name != "xi") or use.within == "states")
-    }
+    plain = {use.name for use in bare if len(use.indices) == 1 or use.within == "states"}
+    plain |= {use.name for use in bare if use.is_bold or use.is_transposed} - {"xi"}
     # A sum over s with no other plain s runs over the raised ones.
-    plain &= {use.name for use in uses if not use.atom.sup and use.within != "states"}
+    plain &= {use.name for use in bare if use.within != "states"}
     sampled = {
         (use.atom.text, compact(use.atom.sup))
         for use in raised

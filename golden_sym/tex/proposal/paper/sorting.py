@@ -35,7 +35,7 @@ MAY_FOLLOW = (
 _LATER = re.compile(r"[(^{][tkn]\+1[)}]|new|_tp1")
 _CALLED_A_CONDITION = re.compile(
     r"\b(detailed[ -]balance|condition|constraint|ansatz|requir|impos|assum|suppos|demand|such that|subject to"
-    r"|self-consisten|saddle[ -]point|fixed[ -]point)(?!al\b)",
+    r"|self-consisten|saddle[ -]point|fixed[ -]point)(?!als?\b)",
     re.IGNORECASE,
 )
 _CALLED_A_DEFINITION = re.compile(r"\b(defin|denot|introduc|let\b|where (now|here)\b)", re.IGNORECASE)

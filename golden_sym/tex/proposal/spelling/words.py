@@ -38,7 +38,8 @@ class WordSpeller:
 
     def _as_hyperbolic(self, atom: TexAtom, after: TexAtom) -> TexAtom:
         """`\\operatorname{th} x`."""
-        is_applied = atom.is_upright and (after.is_name or after.text in BRACKETS) and self.habits.is_free(atom)
+        starts_a_factor = after.is_name or after.is_digit or bool(after.parts)
+        is_applied = atom.is_upright and starts_a_factor and self.habits.is_free(atom)
         return atom.but(text=_HYPERBOLIC[atom.text], font="") if is_applied and atom.text in _HYPERBOLIC else atom
 
     def _are_used_alone(self, letters: Row) -> bool:
