@@ -145,7 +145,7 @@ class Drafter:
 
     def _is_said_in_passing(self, formula: PaperFormula, name: str | None, earlier: PaperFormula | None) -> bool:
         is_an_aside = self._is_beside(earlier, formula) and not is_called_a_definition(formula)
-        return formula.is_inline and (not name or is_an_aside or bool(_AT_ONE_POINT.search(formula.lead)))
+        return formula.is_inline and (not name or is_an_aside or _is_at_one_point(formula))
 
     def _record(self, name: str, formula: PaperFormula, role: FormulaRole, earlier: PaperFormula | None) -> None:
         if role.text == "define" and not role.is_firm and (claimed := self._claim_repeated_by(name, formula)):
@@ -272,6 +272,11 @@ class Drafter:
         if is_spoilt and (len(formula.links) == 1 or attempt(known, formula.first_step, draft.role).error):
             known.unread.add(formula)
         return found
+
+
+def _is_at_one_point(equation: PaperFormula) -> bool:
+    """As in "at $\\beta = 1/J$". With a label, as in "at $T_c = 2J$", it names that point."""
+    return bool(_AT_ONE_POINT.search(equation.lead)) and not equation.row[0].has_scripts
 
 
 def _is_at_a_new_state(equation: PaperFormula) -> bool:
