@@ -263,6 +263,21 @@ def test_a_mean_is_under_the_law_that_the_user_declares(tmp_path):
     assert [each["status"] == "proved" for each in formulas(paper)] == [True, False]
 
 
+def test_a_declared_law_does_not_replace_that_of_the_paper(tmp_path):
+    notes = "n: size\ns[n]: spin\nh[n]: real\ni: integer in 1..n\nq: distribution of s\nclaim at 2"
+    saved(tmp_path, notes, "paper.tex.gs")
+    paper = saved(tmp_path, r"\[ E = -\sum_i h_i s_i \]" "\n" r"\[ \mathbb E[s_i] = \tanh h_i \]")
+    assert formulas(paper)[-1]["status"] == "proved"
+
+
+def test_an_average_that_may_be_the_papers_gets_no_ordinary_verdict(tmp_path):
+    saved(tmp_path, "n: size\ns[n]: spin\ni: integer in 1..n\nq: distribution of s\nclaim at 2", "paper.tex.gs")
+    claim = r"\[ \langle s_i \rangle = \sum_s q(s) s_i \]"
+    for above, verdicts in (("", ["proved"]), (r"\[ P(s) = \frac1Z e^{\sum_i s_i} \]", [])):
+        found = json.loads(check(saved(tmp_path, f"{above}\n{claim}"), "--json").stdout)
+        assert [each["verdict"] for each in found["claims"]] == verdicts
+
+
 def test_a_small_letter_does_not_keep_the_formula_of_another_model(tmp_path):
     text = r"\[ a_i = \sum_j w_{ij} s_j \] \section{Another} \[ \sum_i a_i h_i = \sum_i h_i (a_i + 1) \]"
     assert "a[n]: real" in formulas(saved(tmp_path, text))[-1]["declarations"]

@@ -32,7 +32,7 @@ from .paper.symbols import LAW_LETTERS, stem
 from .spelling.plain_spelling import respell
 
 _RECALLS = re.compile(r"\b(recall|remember|we (have )?(found|showed|shown|derived|saw|seen))\b", re.IGNORECASE)
-_AT_ONE_POINT = re.compile(r"\b(at|near|around|above|below|beyond)[\s~]*$", re.IGNORECASE)
+_AT_ONE_POINT = re.compile(r"(?<!ook )(?<!oking )(?<!rrive )(?<!rrives )\b(at|near|around)[\s~]*$", re.IGNORECASE)
 
 
 @dataclass(kw_only=True)
@@ -214,14 +214,13 @@ class Drafter:
                 return True
         if len(arguments(earlier)) != len(arguments(formula)) and arguments(formula):
             return False
-        if _is_at_a_new_state(formula):
+        if is_here and _is_at_a_new_state(formula):
             return True
         inputs, earlier_inputs = self._inputs(formula), self._inputs(earlier)
         uses = self.known.survey(earlier).uses
         matrices = {use.name for use in uses if len(use.indices) == 2 or (use.is_bold and use.name[0].isupper())}
         is_a_special_case = formula.row[0].text in ("E", "H") and bool(matrices & earlier_inputs - inputs)
-        primed = {name for row in arguments(formula) for atom in row if atom.primes for name in spellings(atom)}
-        return (is_here or bool(primed)) and inputs - primed <= earlier_inputs and not is_a_special_case
+        return is_here and inputs <= earlier_inputs and not is_a_special_case
 
     def _inputs(self, formula: PaperFormula) -> set[str]:
         """The undefined names that the right side rests on."""
@@ -288,7 +287,7 @@ def _is_at_a_new_state(equation: PaperFormula) -> bool:
 
 
 def _is_marked(state: TexAtom) -> bool:
-    return bool(state.primes) or state.accent in ("tilde", "hat", "bar")
+    return bool(state.primes) or state.accent == "tilde"
 
 
 def _last_side(formula: PaperFormula) -> str:

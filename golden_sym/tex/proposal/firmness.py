@@ -8,13 +8,15 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 
+from ..reading.atoms import walk
 from ..source.sentences import sentence_around
-from ..vocabulary import ascii_name
+from ..vocabulary import AVERAGE, ascii_name
+from .averaging import averages_in
 from .gathering import Gathering
 from .paper.formulas import GUESSED_SPELLING, PaperFormula
 from .paper.notes import DEFINE_AT, FormulaRole, Given
-from .paper.sorting import is_a_bare_comparison, may_be_a_condition
-from .paper.symbols import USUAL_INDICES, stem
+from .paper.sorting import is_a_bare_comparison, may_be_a_condition, name_defined
+from .paper.symbols import LAW_LETTERS, USUAL_INDICES, stem
 
 _NOT_EVERY = re.compile(
     r"\b(some|exists?|particular|certain|fixed|distinct|different|other|unless|except)\b", re.IGNORECASE
@@ -28,7 +30,8 @@ def open_guess(found: Gathering, statements: Mapping[str, Given]) -> str:
     if not found.known.is_firm(found.formula):
         return "its marker is not confirmed"
     audit = _Audit(found, statements)
-    checks = audit.spellings, audit.meanings, audit.changes, audit.assumptions, audit.premises, audit.conditions
+    of_names = audit.spellings, audit.meanings, audit.averages, audit.changes
+    checks = *of_names, audit.assumptions, audit.premises, audit.conditions
     return next((guess for check in checks for guess in check()), "")
 
 
@@ -79,6 +82,19 @@ class _Audit:
         is_stated = formula in self.found.premises or (formula is self.formula and not self.found.own)
         spelled = (each for use in symbols.uses if use.name == name for each in self.found.candidates(use))
         return (name in symbols.free and not is_stated) or not self.names.isdisjoint(spelled)
+
+    def averages(self) -> Iterator[str]:
+        """One that names no law may be under a law or an average of the paper, and not under the declared one."""
+        variates = {name for given in self.statements.values() for name in given.variates}
+        atoms = (atom for row in self.found.rows for atom in walk(row) if not atom.sub)
+        has_a_mean = any(averages_in((atom,)) or (atom.text, atom.font) == ("E", "bb") for atom in atoms)
+        if not (variates and has_a_mean) or AVERAGE in self.names:
+            return
+        for other in self.known.paper.formulas:
+            if other.position < self.formula.position and not other.letters.isdisjoint(variates):
+                is_a_claim = self.notes.roles.get(other) == FormulaRole("claim", True)
+                if not is_a_claim and name_defined(other) in {AVERAGE, *LAW_LETTERS} - self.names:
+                    yield f"its average may be by the formula at {other.token.place}; name the law in a subscript"
 
     def changes(self) -> Iterator[str]:
         """A formula that was written about one definition of a name says nothing of a later one."""

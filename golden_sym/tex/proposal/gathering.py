@@ -16,6 +16,7 @@ from .abstracting import Abstraction
 from .averaging import averages_in, is_a_moment, with_angles
 from .customs import ALWAYS_MEANT
 from .declarations.evidence import Bolder
+from .declared_laws import declared_law
 from .paper.formulas import PaperFormula
 from .paper.knowledge import Knowledge
 from .paper.notes import DEFINE_AT, Given
@@ -131,14 +132,8 @@ class Gathering:
 
     @cached_property
     def _declared_law(self) -> list[str]:
-        """The one law that the user has declared, if the formula depends on a variable of it."""
-        known, near = self.known, self.formula
-        stated = ((name, known.notes.latest(name, near)) for name in known.notes.statements)
-        laws = {name: each for name, each in stated if each and each.is_firm and each.variates}
-        if len(laws) != 1:
-            return []
-        reached = known.reach({use.name for use in known.survey(near).uses} | known.reads(near, near), near)
-        return [name for name, each in laws.items() if reached.intersection(each.variates)]
+        """It is a bold guess, since the user may have declared the law for another formula."""
+        return declared_law(self.known, self.formula) if self.is_bold else []
 
     def _gather(self, formula: PaperFormula) -> None:
         has_means = self.has_plain_means and any(map(is_a_moment, walk(formula.row)))
@@ -199,6 +194,8 @@ class Gathering:
         means = (atom for atom in atoms if (atom.text, atom.font) in ((r"\langle", ""), ("E", "bb")))
         if Bolder.ANY_AVERAGE not in self.bolder and any(not atom.sub for atom in means):
             found += self._law_of_the_section(formula)[: not self.known.definition(AVERAGE, formula)]
+        if any((atom.text, atom.font) == ("E", "bb") and not atom.sub for atom in atoms):
+            found += self._declared_law
         if any(atom.text in _OF_AN_EVENT or (atom.text, atom.font) == ("P", "bb") for atom in atoms):
             found += self._law_of_the_section(formula)
         if any(atom.text == r"\langle" for atom in atoms):
@@ -213,7 +210,7 @@ class Gathering:
         """An average with no subscript and no definition is over the one law that its section has defined."""
         defined = ((name, self.known.definition(name, formula, looks_ahead=False)) for name in LAW_LETTERS)
         laws = [name for name, each in defined if each and each.section == formula.section and arguments(each)]
-        return laws if len(laws) == 1 else [] if laws else self._declared_law
+        return laws if len(laws) == 1 else []
 
     def candidates(self, use: Occurrence) -> list[str]:
         """`E_\\theta(x)` is a use of E, and `h_i` may be the name `h_i`. `p_0(x)` is no use of p."""

@@ -9,7 +9,7 @@ from ..vocabulary import PROPORTIONAL, SEPARATORS
 from .paper.formulas import PaperFormula
 from .paper.knowledge import Knowledge
 from .paper.respelling import normalised, normaliser, total_weight
-from .paper.sorting import arguments, name_defined
+from .paper.sorting import arguments, is_called_a_definition, name_defined
 from .paper.symbols import LAW_LETTERS, PARAMETERS, stem
 
 
@@ -38,11 +38,13 @@ class Normalising:
             self.normalised.add(formula)
 
     def follows_from_an_energy(self, law: PaperFormula) -> bool:
-        """As `p(h | v)` does from `E(v, h)`, unless it is written with that energy and so only states the custom."""
+        """As `p(h | v)` does from `E(v, h)`, unless it has other weights or is written with that energy."""
         if not arguments(law) or find(law.row[1].inside, [r"\mid"]) is None or law.row[0].text not in ("p", "P"):
             return False
         energies = (self.known.definition(name, law, looks_ahead=False) for name in {"E", "H"} - law.letters)
-        return any(each and law_letters(each) == law_letters(law) and len(arguments(each)) > 1 for each in energies)
+        alike = (each for each in energies if each and law_letters(each) == law_letters(law) and arguments(each)[1:])
+        arrays = {use.name for use in self.known.survey(law).after_the_head if use.is_of_an_array}
+        return not is_called_a_definition(law) and any(arrays <= each.letters for each in alike)
 
     def partition_of(self, law: PaperFormula) -> PaperFormula | None:
         """The definition of its Z, if that is sure enough for a first reading. Any other is kept for a bold one."""

@@ -36,6 +36,7 @@ from .substituting import Substitution
 
 _MOST_STEPS, _MOST_LEFT_OUT, _DEEPEST = 20, 4, 5
 _DELTA_IS_A_CHANGE = re.compile(r"\b(chang|flip)[^.$]{0,40}\$\\Delta|\$\\Delta[^.]{0,30}\b(chang|flip)")
+_OF_ONE_UNIT = re.compile(r"\b(single|one|each|per)[ -](spin|site|unit|neuron|particle|bond)")
 _THERMAL_NAMES = {"beta", "T", "k", "k_B", "B", "N", "e", "pi"}
 
 
@@ -93,7 +94,7 @@ class Step:
     @property
     def works_out_a_custom(self) -> bool:
         """Whether it gives Z or F in closed form, in the names of an energy of its own section."""
-        if not (is_worked_out(self.formula) and self._has_a_custom):
+        if not (is_worked_out(self.formula) and self._has_a_custom) or _OF_ONE_UNIT.search(self.formula.lead):
             return False
         old = _THERMAL_NAMES.union(self.formula.left_letters, *(each.letters for each in self._definitions))
         return self.formula.letters <= old and {each.section for each in self._definitions} == {self.formula.section}

@@ -16,7 +16,7 @@ from .atoms import BRACKETS, Row, TexAtom, compact, find, joined, shown, split, 
 from .indexing import split_indices
 from .laws import Event, Law, Variate
 from .naming import own_name
-from .probabilities import arguments_of, at_current_parameters, event_in, variable_in
+from .probabilities import arguments_of, at_current_parameters, events_in, variable_in
 
 if TYPE_CHECKING:
     from .reader import Reader
@@ -113,7 +113,7 @@ def of_law(
     if len(law.variables) == 1 < len(letters) and not given:
         return _independent(reader, [of_law(reader, law, near, [row]) for row in letters], near)
     doubt_unless_normalised(reader, law, near)
-    conditions = [event_in(reader, law, row) for row in given]
+    conditions = events_in(reader, law, given)
     fixed = [event.target for event in conditions]
     if any(target not in law.variables for target in fixed):
         raise near.error("an average that is given single entries is not read; write its sum out")

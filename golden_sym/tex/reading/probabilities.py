@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -83,17 +84,22 @@ def event_in(reader: Reader, law: Law, row: Row) -> Event:
     )
     if target is not variable and not isinstance(target, Entry):
         raise row[0].error(f"an event sets a variable or one entry, and {shown(name)} is neither")
-    value = reader.value(values[0] if values else name, name[0])
-    if values and not _capitals(reader, law, name) and _reads_another_variable(law, target, value):
-        edit = "write the sum over the states out"
-        reader.doubt(row[0], f"both sides of the event {shown(row)} are random", edit, bears_on_proofs=True)
-    return Event(target, value)
+    return Event(target, reader.value(values[0] if values else name, name[0]))
 
 
-def _reads_another_variable(law: Law, target: Variate | Entry, value: tensors.Value) -> bool:
-    """As `s_i = s_j` does, and `s_i = -s_i` does not."""
-    rest = tensors.sample(value).xreplace({target: sympy.Dummy()} if isinstance(target, Entry) else {})
-    return rest.has(*(each for each in law.variables if each != target))
+def events_in(reader: Reader, law: Law, rows: Sequence[Row]) -> list[Event]:
+    """Both sides of `s_i = s_j` may be random, unless the second is listed too, as in `p(y = x | x)`."""
+    events = [event_in(reader, law, row) for row in rows]
+    settings = {row: event for row, event in zip(rows, events, strict=True) if find(row, ["="]) is not None}
+    listed = (event for row, event in zip(rows, events, strict=True) if row not in settings)
+    fixed = [event.target.array if event.value is None else event.target for event in listed]
+    for row, (target, value) in settings.items():
+        entries = {each: sympy.Dummy() for each in (target, *fixed) if isinstance(each, Entry)}
+        rest = tensors.sample(value).xreplace(entries)
+        if rest.has(*{*law.variables} - {target, *fixed}) and not _capitals(reader, law, row[:1]):
+            edit = "write the sum over the states out"
+            reader.doubt(row[0], f"both sides of the event {shown(row)} are random", edit, bears_on_proofs=True)
+    return events
 
 
 def by_name(reader: Reader, cursor: Cursor, match: Match) -> sympy.Expr | None:
@@ -194,8 +200,8 @@ def of_arguments(reader: Reader, law: Law, bracket: TexAtom, arguments: Argument
     if any(_compares(reader, law, row) for row in (*arguments.events, *given)):
         joint = _of_comparisons(reader, law, [*arguments.events, *given])
         return nodes.divide(joint, _of_comparisons(reader, law, given)) if given else joint
-    sides = ([event_in(reader, law, row) for row in rows] for rows in (arguments.events, given))
-    return laws.probability(reader, law, *sides)
+    events, count = events_in(reader, law, [*arguments.events, *given]), len(arguments.events)
+    return laws.probability(reader, law, events[:count], events[count:])
 
 
 def _capitals(reader: Reader, law: Law, row: Row) -> dict[str, Variate]:
@@ -215,7 +221,7 @@ def _compares(reader: Reader, law: Law, row: Row) -> bool:
 
 def _of_comparisons(reader: Reader, law: Law, rows: list[Row]) -> sympy.Expr:
     compared = [row for row in rows if _compares(reader, law, row)]
-    events = [event_in(reader, law, row) for row in rows if row not in compared]
+    events = events_in(reader, law, [row for row in rows if row not in compared])
     if not compared:
         return laws.probability(reader, law, events)
     random = _compared_variables(reader, law, compared)

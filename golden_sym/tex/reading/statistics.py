@@ -18,7 +18,7 @@ from .cleaning import Gap
 from .functions import logarithm
 from .laws import Event, Law
 from .measures import Weighting
-from .probabilities import arguments_of, event_in, of_arguments
+from .probabilities import arguments_of, events_in, of_arguments
 from .tensors import ArrayValue, Value
 
 if TYPE_CHECKING:
@@ -159,7 +159,7 @@ def _expectation(reader: Reader, sign: TexAtom, bracket: TexAtom) -> Value:
         formula = averages.at_index(reader, formula, first.name, tensors.shape_of([first.declaration.states]))
     value = measure.reader.value(formula, bracket)
     _check_variables(reader, measure, value, sign)
-    _refuse_two_spellings(measure, formula)
+    _refuse_two_spellings(measure, formula, value)
     return tensors.entrywise(measure.mean, value)
 
 
@@ -194,13 +194,18 @@ def _check_variables(reader: Reader, measure: Weighting, value: Value, sign: Tex
             raise sign.ambiguous("an average over another index", "that of a constant", fix="use the index of the law")
 
 
-def _refuse_two_spellings(measure: Weighting, formula: Row) -> None:
-    """In `E[X - x]`, the author means the small letter to stay fixed."""
+def _refuse_two_spellings(measure: Weighting, formula: Row, value: Value) -> None:
+    """In `E[X - x]` and in `E[p(x | Y)]`, the author means the small letter to stay fixed."""
+    matches = ((atom, measure.reader.resolve(atom)) for atom in walk(formula))
+    averaged = {atom: match for atom, match in matches if match and match.meaning in measure.variables}
+    averaged = {atom: match for atom, match in averaged.items() if isinstance(match.meaning, Variable)}
+    has_a_capital = any(match.name[0].isupper() for match in averaged.values())
+    with_capitals = [meaning for name, meaning in measure.reader.names.meanings.items() if name[0].isupper()]
     spelled: dict[object, str] = {}
-    for atom in walk(formula):
-        match = measure.reader.resolve(atom)
-        is_averaged = match and isinstance(match.meaning, Variable) and match.meaning in measure.variables
-        if match and is_averaged and spelled.setdefault(match.meaning, match.name) != match.name:
+    for atom, match in averaged.items():
+        is_a_value = has_a_capital and match.name[0].islower() and match.meaning in with_capitals
+        is_a_value = is_a_value and match.meaning in nodes.unbound(tensors.sample(value))
+        if is_a_value or spelled.setdefault(match.meaning, match.name) != match.name:
             raise atom.ambiguous("the variable that is averaged over", "a fixed value", fix="use another letter")
 
 
@@ -271,7 +276,7 @@ def _information(reader: Reader, sign: TexAtom, groups: list[list[Row]], given: 
     law = _law_for(reader, sign, [row for rows in (*groups, given) for row in rows])
     parts = [[_whole_event(reader, law, row) for row in rows] for rows in groups]
     at_values = [row for row in given if _is_value(reader, row, groups[0][0])]
-    fixed = [event_in(reader, law, row) for row in at_values]
+    fixed = events_in(reader, law, at_values)
     averaged = [_whole_event(reader, law, row) for row in given if row not in at_values]
     events = [event for part in parts for event in part]
     variables = [event.target for event in (*events, *averaged)]

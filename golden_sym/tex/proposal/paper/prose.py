@@ -98,6 +98,7 @@ _AFTER = re.compile(
 )
 _OF_THE_DATA = re.compile(r"\b(data|empirical|true)( \w+){0,2} (law|distribution|density)( is)?,?[\s~]*$")
 _IS_OF_THE_DATA = re.compile(r"\s*(is|be|denotes?|being)\b[^.,;$]{0,40}\b(data|empirical|training)")
+_IS_A_FUNCTION_OF = re.compile(r"\s*(?:is|be)\s+(?:\w+\s+){1,3}function\s+of\s+\$\\?([A-Za-z]+)\$")
 _CONSEQUENCE = re.compile(r",\s*then\s*$")
 _DENIAL = re.compile(r"\b(not|non|no longer|need|necessarily|unless)\b(?!-?neg)|n't")
 _NO_SYMMETRY = re.compile(r"(not|no longer|not necessarily) symmetric|(\ba|non-?)symmetric")
@@ -163,6 +164,8 @@ def _in_the_words_after(row: Row, after: str) -> Iterator[tuple[str, str]]:
     """ "$h_j$ takes the values $0$ and $1$", and "$m(\\beta)$"."""
     if len(row) == 2 and row[1].text == "(":
         yield from inputs_in(row[1])
+    if function := _IS_A_FUNCTION_OF.match(after):
+        yield "inputs", function[1]
     if (found := _TAKES_VALUES.match(after)) is None:
         return
     if (listed := _LIST_OF_NUMBERS.match(found[1])) and (values := _named_values(listed[0])):
