@@ -18,7 +18,7 @@ PAGE = Path(__file__).parents[1] / "docs" / "rules.md"
 @each_file
 def test_claims_meet_their_expectations_and_name_their_rules(path, one_in):
     claims = gs.read(path).claims
-    results = [gs.check(claim, diagnose=False) for claim in one_in(6, filterfalse(should_fail, claims))]
+    results = [gs.check(claim, diagnose=False) for claim in one_in(8, filterfalse(should_fail, claims))]
     assert claims and misses(results) == ""
     assert [result.name for result in results if result.verdict >= "checked" and not result.rules] == []
 

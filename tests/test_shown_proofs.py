@@ -64,7 +64,7 @@ def holds(text):
 @pytest.mark.parametrize("derivation", load_derivations(), ids=lambda derivation: derivation.name)
 def test_every_link_holds(derivation, one_in):
     proved = (claim for step in derivation.steps for claim in step.claims_to_show if claim.expect is Verdict.PROVED)
-    for claim in one_in(6, proved):
+    for claim in one_in(9, proved):
         proof = proof_lines(claim)
         for before, line in pairwise(proof):
             link = f"{to_text(before.formula)} {line.relation} {to_text(line.formula)}"

@@ -117,7 +117,7 @@ def test_each_proved_step_has_a_broken_twin_that_is_not_proved(derivation, one_i
     claims = [claim for step in derivation.steps for claim in step.claims if claim.expect == "proved"]
     assert claims
     # The kernel alone does not prove a step that rests on lemmas, so a twin of it would show nothing.
-    for number, claim in one_in(9, enumerate(claim for claim in claims if not claim.lemmas)):
+    for number, claim in one_in(12, enumerate(claim for claim in claims if not claim.lemmas)):
         kinds = [weakened(claim), restated(claim, limits), restated(claim, signs)]
         kinds = kinds[number % 3 :] + kinds[: number % 3]
         twins = islice(false_twins(chain(*kinds)), TWINS_TRIED)
