@@ -10,7 +10,7 @@ table = np.loadtxt(Path(__file__).with_name("seniors.csv"), dtype=str, delimiter
 answers, counts = table[:, :3] == "yes", table[:, 3].astype(int)
 
 machine = gs.models.BoltzmannMachine(d=3).learn(answers, counts, rate=1.8, epochs=5000)
-print("couplings of marijuana to alcohol and cigarettes:", machine.values["a"][2, :2].round(2))
+print("couplings of marijuana to alcohol and cigarettes:", machine.values["a"][2, :2].round(3))
 
 samples = machine.sample(20_000, seed=0)
 print("answers   survey   law     sampled")

@@ -12,7 +12,7 @@ import golden_sym as gs
 matplotlib.use("Agg")
 EXAMPLES = Path(__file__).parents[1] / "examples"
 PRINTS = {
-    "boltzmann.py": "[2.99 2.85]",
+    "boltzmann.py": "[2.986 2.848]",
     "compatibility.py": "of 1016 cases, eq 13 wrongly passes 52 and fails 136",
     "led_display.py": "penalty=0.0): 74.00%",
     "parity.py": "order 1: 50%\norder 2: 50%\norder 3: 90%",

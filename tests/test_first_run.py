@@ -278,6 +278,12 @@ def test_an_average_that_may_be_the_papers_gets_no_ordinary_verdict(tmp_path):
         assert [each["verdict"] for each in found["claims"]] == verdicts
 
 
+def test_one_place_is_not_proved_from_a_definition_that_has_a_question(tmp_path):
+    model = r"With $s_i = \pm 1$, \[ H(s) = -h \sum_{i=1}^N s_i \] \[ Z = (\cosh \beta h)^N \]"
+    paper = saved(tmp_path, model + "\n" + r"\[ \ln Z = N \ln \cosh \beta h \]")
+    assert "1 following from other lines" in check(paper, "--at", "2").output
+
+
 def test_a_small_letter_does_not_keep_the_formula_of_another_model(tmp_path):
     text = r"\[ a_i = \sum_j w_{ij} s_j \] \section{Another} \[ \sum_i a_i h_i = \sum_i h_i (a_i + 1) \]"
     assert "a[n]: real" in formulas(saved(tmp_path, text))[-1]["declarations"]

@@ -80,11 +80,6 @@ def test_learning_is_gradient_ascent_on_the_likelihood(make, data, places):
         assert (sampled[name] - start[name])[place] == pytest.approx(gradient, abs=0.02)
 
 
-def test_a_boltzmann_machine_learns_the_seniors_couplings():
-    model = models.BoltzmannMachine(d=3).learn(BITS, SENIORS, rate=1.8, epochs=5000)
-    assert model.values["a"][2] == pytest.approx([2.986, 2.848, 0], abs=0.002)
-
-
 @pytest.mark.parametrize("kind", ["BackPropagation", "BinaryBackPropagation"])
 def test_back_propagation_is_gradient_descent_on_the_error(kind):
     make, outputs = getattr(models, kind), np.column_stack([BITS.sum(axis=1) % 2, BITS[:, 0]])

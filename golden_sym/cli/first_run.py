@@ -149,7 +149,8 @@ class FirstRun:
         return [outcome for outcome in outcomes if outcome.draft.formula in self.chosen]
 
     def _lenders(self, outcomes: Iterable[FormulaOutcome]) -> set[PaperFormula]:
-        borrowed = {position for outcome in outcomes if outcome.holds for position in outcome.draft.borrowed}
+        holding = (outcome.draft for outcome in outcomes if outcome.holds)
+        borrowed = {position for draft in holding for position in (*draft.borrowed, *draft.definitions)}
         return {draft.formula for draft in self.drafts if draft.formula.position in borrowed}
 
     def _judge(self, formulas: Container[PaperFormula]) -> list[FormulaOutcome]:
