@@ -16,7 +16,7 @@ def declared_law(known: Knowledge, near: PaperFormula) -> list[str]:
     if len(laws) != 1:
         return []
     ((law, variates),) = laws.items()
-    names = {use.name for use in known.survey(near).uses} | known.reads(near, near)
+    names = known.rests_on(near)
     others = (name for name in names if known.reach([name], near).isdisjoint(variates))
     has_other_noise = any(known.paper.told(name, each, near) for name in others for each in ("random", "law"))
     rivals = (each for name in (*LAW_LETTERS, *ALWAYS_MEANT, AVERAGE) for each in known.definitions.get(name, []))

@@ -84,7 +84,7 @@ class Step:
     @property
     def restates(self) -> bool:
         """Whether it has the form of a second definition of a name in its section, or of one beside a custom."""
-        if is_worked_out(self.formula) and self._has_a_custom:
+        if self._is_beside_a_custom:
             return True
         earlier = self.known.definition(name_defined(self.formula) or "", self.formula, looks_ahead=False)
         return (
@@ -94,13 +94,15 @@ class Step:
     @property
     def works_out_a_custom(self) -> bool:
         """Whether it gives Z or F in closed form, in the names of an energy of its own section."""
-        if not (is_worked_out(self.formula) and self._has_a_custom) or _OF_ONE_UNIT.search(self.formula.lead):
+        if not self._is_beside_a_custom or _OF_ONE_UNIT.search(self.formula.lead):
             return False
         old = _THERMAL_NAMES.union(self.formula.left_letters, *(each.letters for each in self._definitions))
         return self.formula.letters <= old and {each.section for each in self._definitions} == {self.formula.section}
 
     @property
-    def _has_a_custom(self) -> bool:
+    def _is_beside_a_custom(self) -> bool:
+        if not is_worked_out(self.formula):
+            return False
         return any(self.likeliest.statements.get(name) == by_custom(name) for name in self.formula.left_letters)
 
     def cautious_reading(self) -> AttemptedReading:
@@ -167,11 +169,10 @@ class Step:
     def _definitions(self) -> list[PaperFormula]:
         return [each for each in self.known.paper.formulas if each.position in self.likeliest.definitions]
 
-    @property
+    @cached_property
     def _in_reach(self) -> list[PaperFormula]:
         """Those too that the likeliest reading had to do without."""
-        names = {use.name for use in self.known.survey(self.formula).uses}
-        names |= self.known.reads(self.formula, self.formula)
+        names = self.known.rests_on(self.formula)
         return [*self._definitions, *filter(None, (self.known.definition(name, self.formula) for name in names))]
 
     def bold_readings(self) -> Iterator[AttemptedReading]:

@@ -13,6 +13,7 @@ from ..paper.symbols import LAYERS, SAMPLED, USUAL_SPINS, Index, Occurrence, is_
 from .evidence import SIZE_LETTERS, Bolder, Evidence
 from .ranks import Ranks
 
+_NAME = re.compile(r"[A-Za-z]\w*")
 _COPY = re.compile(r"(prime|tilde|hat|dot)$")
 _SPEAKS_OF_LAYERS = re.compile(r"\bvisible\b|\bRBM|hidden units", re.IGNORECASE)
 _AS_MANY = re.compile(
@@ -184,11 +185,13 @@ class Lengths:
 
     def _counts(self, letter: str) -> bool:
         """M may be a magnetisation, and K a coupling, unless something is divided by it or it is a script."""
-        atoms = (atom for formula in self.evidence.surveyed for atom in walk(formula.row))
-        in_exponents = {each.token for atom in atoms if atom.text == "e" for each in atom.sup}
         uses = self.evidence.uses.get(letter, [])
-        counting = [use for use in uses if use.within in ("positive", "script") and use.atom.token not in in_exponents]
-        return bool(uses if letter in "Nn" else counting) and letter not in self.evidence.inputs
+        counting = (use for use in uses if use.within in ("positive", "script") and not self._is_in_an_exponent(use))
+        return any(uses if letter in "Nn" else counting) and letter not in self.evidence.inputs
+
+    def _is_in_an_exponent(self, use: Occurrence) -> bool:
+        atoms = (atom for formula in self.evidence.surveyed for atom in walk(formula.row))
+        return any(each.token == use.atom.token for atom in atoms if atom.text == "e" for each in atom.sup)
 
     def _is_of_configurations(self, axis: Hashable) -> bool:
         """The N of a paper counts its units, and not their states."""
@@ -203,12 +206,12 @@ class Lengths:
         if root not in ranges:
             shared = list(ranges.values()) if Bolder.ONE_SIZE in self.bolder else []
             ranges[root] = shared[0] if shared else self._new_length(self._is_of_configurations(axis))
-        self.evidence.sizes.update(re.findall(r"[A-Za-z]\w*", ranges[root]))
+        self.evidence.sizes.update(_NAME.findall(ranges[root]))
         return ranges[root]
 
     def _new_length(self, is_unwritten: bool) -> str:
         taken = {*self.axes.ranges.values(), *self.made_up}
-        in_ranges = {*re.findall(r"[A-Za-z]\w*", " ".join(taken))} - {"N", "n"}
+        in_ranges = {*_NAME.findall(" ".join(taken))} - {"N", "n"}
         written = (name for name in SIZE_LETTERS if not is_unwritten and self._counts(name) and name not in in_ranges)
         fresh = chain("nmKD", (f"n{number}" for number in count(1)))
         unused = (name for name in fresh if name not in self.evidence.uses)

@@ -104,6 +104,10 @@ class Knowledge:
                     waiting.append((inner, bound))
         return found
 
+    def rests_on(self, formula: PaperFormula) -> set[str]:
+        """The names that it writes, and those that it reads through definitions."""
+        return {use.name for use in self.survey(formula).uses} | self.reads(formula, formula)
+
     def is_state(self, name: str, near: PaperFormula) -> bool:
         told = self.paper.told(name, "values", near) or self.paper.told(name, "word", near)
         return told in ("spin", "bit") or (not told and name in USUAL_SPINS and self.paper.mentions(SPEAKS_OF_SPINS))
