@@ -80,6 +80,11 @@ def test_learning_is_gradient_ascent_on_the_likelihood(make, data, places):
         assert (sampled[name] - start[name])[place] == pytest.approx(gradient, abs=0.02)
 
 
+def test_a_boltzmann_machine_learns_no_self_couplings():
+    model = models.BoltzmannMachine(d=3).learn(BITS, SENIORS, rate=1.8, epochs=20)
+    assert model.values["a"].any() and not model.values["a"].diagonal().any()
+
+
 @pytest.mark.parametrize("kind", ["BackPropagation", "BinaryBackPropagation"])
 def test_back_propagation_is_gradient_descent_on_the_error(kind):
     make, outputs = getattr(models, kind), np.column_stack([BITS.sum(axis=1) % 2, BITS[:, 0]])
