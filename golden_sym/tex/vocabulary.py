@@ -30,6 +30,8 @@ FONTS = {
 NAMING_FONTS = ("cal", "bb", "frak")  # a letter in one of these is another name
 RELATIONS = {"=": "=", "<": "<", ">": ">", r"\le": "<=", r"\ge": ">=", r"\ne": "!="}
 RELATION_SIGNS = {relation: sign for sign, relation in RELATIONS.items()}
+STATING = (*RELATIONS, r"\in")  # the signs that make a condition of a row
+SLOPE_SIGNS = (r"\partial", r"\nabla")
 AVERAGE = "average"  # the definition that angle brackets stand for
 DOTS = r"\dots"
 TIMES = (r"\cdot", r"\times", "*")

@@ -11,7 +11,7 @@ from ...language import nodes
 from ...language.names import Variable
 from ...language.universal import ForAll
 from ...language.wellformed import is_whole_number
-from ..vocabulary import DOTS, RELATIONS
+from ..vocabulary import DOTS, RELATIONS, STATING
 from . import tensors
 from .atoms import Row, TexAtom, compact, find, shown, split, unwrapped, walk
 from .clauses import LINKS, is_condition_word
@@ -21,7 +21,6 @@ from .sums import at_every_index, comparisons, listed_range
 if TYPE_CHECKING:
     from .reader import Reader
 
-_STATING = (*RELATIONS, r"\in")
 _DIRECTIONS = ({"<", r"\le"}, {">", r"\ge"})
 _INTERVALS = {"(": (">", "<"), "[": (">=", "<="), "[)": (">=", "<"), "(]": (">", "<=")}
 _NONZERO = (r"R\setminus\{0\}", r"R\backslash\{0\}", r"R-\{0\}", "R^*")
@@ -96,7 +95,7 @@ def _lists(row: Row) -> list[Row]:
             pieces[-1][1].append(atom)
     lists: list[Row] = [()]
     for word, piece in pieces:
-        are_whole = find(lists[-1], _STATING) is not None and find(tuple(piece), _STATING) is not None
+        are_whole = find(lists[-1], STATING) is not None and find(tuple(piece), STATING) is not None
         if word and word.text.lower() == "and" and not are_whole:
             lists[-1] += (word.but(text=",", font=""), *piece)
         else:
@@ -112,7 +111,7 @@ def _of_list(reader: Reader, row: Row) -> list[sympy.Rel]:
     chains: list[Row] = []
     while parts:
         part = parts.pop(0)
-        if (at := find(part, _STATING)) is None:
+        if (at := find(part, STATING)) is None:
             listed.append(part)
             continue
         if at == 0:

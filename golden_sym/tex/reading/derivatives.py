@@ -14,7 +14,7 @@ from ...language.definitions import Use
 from ...language.lowering import write_out
 from ...language.names import Apply, Array, Entry, Function, Kind, Variable, declared_in
 from ...language.walk import rewrite
-from ..vocabulary import EVALUATED, SEPARATORS, SIGNS, TIMES
+from ..vocabulary import EVALUATED, SEPARATORS, SIGNS, SLOPE_SIGNS, TIMES
 from . import intermediates, points, reach, tensors
 from .atoms import BRACKETS, Cursor, Row, TexAtom, compact, shown, split, walk
 from .choices import Fork
@@ -30,7 +30,6 @@ Targets = list[tuple[Any, sympy.Expr]]
 _TOTAL_OR_PRIME = r"write \frac{d}{dx} before it, or a prime"
 _COORDINATES = re.compile("[xyzt]+")  # Other letters together may be a product, as in a derivative by beta h.
 _ORDERS = (sympy.Lt, sympy.Le, sympy.Gt, sympy.Ge)
-_OPERATORS = (r"\partial", r"\nabla")
 
 
 def is_d(atom: TexAtom) -> bool:
@@ -61,7 +60,7 @@ def is_leibniz(atom: TexAtom) -> bool:
 def read(reader: Reader, cursor: Cursor, atom: TexAtom) -> Value | None:
     if atom.text == r"\nabla" and (turned := _transposed_gradient(reader, cursor)) is not None:
         return turned
-    if atom.text in _OPERATORS and atom.sub:
+    if atom.text in SLOPE_SIGNS and atom.sub:
         return _subscripted(reader, cursor, cursor.take())
     if atom.text == r"\nabla":
         return _gradient(reader, cursor, cursor.take())
@@ -285,7 +284,7 @@ def _targets(reader: Reader, row: Row, sign: TexAtom) -> Targets:
 
 
 def is_derivative_sign(atom: TexAtom) -> bool:
-    return atom.text in _OPERATORS or (is_leibniz(atom) and len(atom.parts[0]) == 1)
+    return atom.text in SLOPE_SIGNS or (is_leibniz(atom) and len(atom.parts[0]) == 1)
 
 
 def _operand(reader: Reader, cursor: Cursor, sign: TexAtom) -> Value:
@@ -303,7 +302,9 @@ def _operand(reader: Reader, cursor: Cursor, sign: TexAtom) -> Value:
             return not reach.runs_on(reader, cursor, sign)
         # Nobody ends the derivative in the middle of x e^x, so there a forgotten product rule is a slip.
         following = cursor.rest[0]
-        is_set_off = following.gap > Gap.SOURCE or cursor.at((*TIMES, "/", *_OPERATORS)) or cursor.near.text in BRACKETS
+        is_set_off = (
+            following.gap > Gap.SOURCE or cursor.at((*TIMES, "/", *SLOPE_SIGNS)) or cursor.near.text in BRACKETS
+        )
         may_end = is_named or is_set_off or is_leibniz(following)
         return may_end and reach.ends_early(reader, cursor, sign)
 
@@ -322,7 +323,7 @@ def _stands_apart(cursor: Cursor, sign: TexAtom, first: TexAtom) -> bool:
     following = cursor.rest[0]
     if following.text == "/":
         return compact(cursor.rest[1:2]) == compact((first,))
-    return is_derivative_sign(following) and (sign.text in _OPERATORS or following.gap > Gap.SOURCE)
+    return is_derivative_sign(following) and (sign.text in SLOPE_SIGNS or following.gap > Gap.SOURCE)
 
 
 def _require_dependence(body: Value, targets: Targets, fraction: TexAtom) -> None:

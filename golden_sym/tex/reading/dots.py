@@ -15,7 +15,7 @@ from ...language.names import Apply, Entry, Node, Variable
 from ...language.text import to_text, without_minus
 from ...language.walk import rebuild, replaced, rewrite
 from ...language.wellformed import is_whole_number
-from ..vocabulary import DOTS, RELATIONS
+from ..vocabulary import DOTS, STATING
 from .atoms import Row, TexAtom, compact, find
 from .tensors import ArrayValue, Value
 
@@ -33,7 +33,7 @@ def length_of_list(parts: Sequence[Row]) -> int:
     """How many of the parts between commas make one list with dots. After `n-1`, it goes on to `n`."""
     at = next((at for at, part in enumerate(parts) if find(part, [DOTS]) is not None), len(parts) - 1)
     end = min(at + 1 + (compact(parts[at][-1:]) == DOTS), len(parts))
-    is_the_rest_plain = all(find(part, (*RELATIONS, r"\in")) is None for part in parts[end:])
+    is_the_rest_plain = all(find(part, STATING) is None for part in parts[end:])
     return len(parts) if compact(parts[end - 1][-2:-1]) == "-" and is_the_rest_plain else end
 
 

@@ -12,7 +12,7 @@ from ...language.definitions import Definition
 from ...language.errors import InputError
 from ...language.lowering import write_out
 from ...language.names import STATE_VALUES, Array, Declared, Function, Variable, declared_in
-from ..vocabulary import SEPARATORS, SIGNS
+from ..vocabulary import SEPARATORS, SIGNS, SLOPE_SIGNS
 from . import factors, points
 from .atoms import BRACKETS, Cursor, Row, TexAtom, find, split
 from .choices import Fork
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 Order = tuple[Declared, ...]
 LAWS = ("p", "P", "q", "Q", "Pr", r"\pi", r"\rho")
-_NEED_BRACKETS = (*SIGNS, r"\sum", r"\prod", r"\int", r"\nabla", r"\partial")
+_NEED_BRACKETS = (*SIGNS, r"\sum", r"\prod", r"\int", *SLOPE_SIGNS)
 _FIX = "define it in a display, with its arguments"
 
 

@@ -14,7 +14,7 @@ from ...language.errors import InputError
 from ...language.lowering import write_out
 from ...language.names import Array, Entry, Kind, Variable, declared_in
 from ...language.walk import replaced, rewrite
-from ..vocabulary import DOTS, EVALUATED, SEPARATORS, SIGNS
+from ..vocabulary import DOTS, EVALUATED, SEPARATORS, SIGNS, SLOPE_SIGNS
 from . import factors, tensors
 from .atoms import BRACKETS, Cursor, Row, TexAtom, compact, find, shown, split, unwrapped, walk
 from .averages import captured, declared_behind
@@ -123,7 +123,7 @@ def with_bars_covering(reader: Reader, row: Row) -> Row:
 
 def _starts_a_derivative(atom: TexAtom) -> bool:
     is_fraction = atom.text == r"\frac" and all(part and part[0].text in ("d", r"\partial") for part in atom.parts)
-    return is_fraction or (atom.text in (r"\partial", r"\nabla") and bool(atom.sub))
+    return is_fraction or (atom.text in SLOPE_SIGNS and bool(atom.sub))
 
 
 def whole_name(value: Value) -> Any:

@@ -12,7 +12,7 @@ from ...reading.clauses import EQUALS, LINKS, Clause
 from ...reading.cleaning import Gap
 from ...reading.layout import layout
 from ...source.tokens import moved
-from ...vocabulary import DOTS, GRIDS, IMPLIES, LOOSE
+from ...vocabulary import DOTS, GRIDS, IMPLIES, LOOSE, SLOPE_SIGNS
 from .respelling import template
 
 _IMPLICATIONS = (IMPLIES, r"\iff", r"\Leftrightarrow", r"\Longleftrightarrow")
@@ -174,5 +174,5 @@ def _without_ends(row: Row) -> Row:
 def _without_stationarity(row: Row) -> Row:
     """In `dE/dx = A = 0`, the last step sets the slope to zero."""
     sides = split(row, LINKS)
-    is_slope = any(sign in compact(sides[0]) for sign in (r"\partial", r"\nabla", r"\frac{d"))
+    is_slope = any(sign in compact(sides[0]) for sign in (*SLOPE_SIGNS, r"\frac{d"))
     return row[:-2] if is_slope and len(sides) > 2 and row[-2].text in EQUALS and compact(sides[-1]) == "0" else row

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from ...reading.atoms import Row, TexAtom, compact, find, shown, split, walk
-from ...vocabulary import CASES, DOTS, RELATIONS
+from ...vocabulary import CASES, DOTS, STATING
 from .symbols import USUAL_SPINS, is_symbol, stated_values, stem
 
 DENIED = "denied"  # the value of a hint that takes an earlier one back
@@ -49,7 +49,7 @@ def _values(sign: str, right: Row) -> Iterator[tuple[str, str]]:
 
 def _told_apart_in_words(right: Row) -> str:
     """The values of "1 if the unit fires, and 0 otherwise", set as cases."""
-    if right[0].text != CASES or right[1:] or any(atom.text in (*RELATIONS, r"\in") for atom in walk(right)):
+    if right[0].text != CASES or right[1:] or any(atom.text in STATING for atom in walk(right)):
         return ""
     listed = ",".join(compact(line[0].inside).rstrip(",") for line in right[0].parts if line)
     return stated_values((TexAtom(listed, right[0].token),)) if listed else ""

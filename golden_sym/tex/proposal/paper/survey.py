@@ -13,7 +13,7 @@ from ...reading.naming import raised_label, spellings
 from ...reading.slices import is_slice
 from ...reading.some_states import parted
 from ...reading.subsets import without_last
-from ...vocabulary import DOTS, RELATIONS, SIGNS
+from ...vocabulary import DOTS, RELATIONS, SIGNS, SLOPE_SIGNS
 from .symbols import (
     BINDERS,
     IDENTITY,
@@ -96,9 +96,7 @@ class _Survey:
     ) -> Occurrence | None:
         bracket = following if following and following.text in BRACKETS else None
         is_logged = before is not None and before.text in (r"\ln", r"\log")
-        is_operand = (
-            before is not None and before.text in (r"\partial", r"\nabla") and bool(before.sub) and atom.text != "e"
-        )
+        is_operand = before is not None and before.text in SLOPE_SIGNS and bool(before.sub) and atom.text != "e"
         if is_operand or (within == "top" and is_logged):
             self.found.differentiated.add(stem(atom))
         return self._use(atom, bracket, previous, "positive" if is_logged else within)
@@ -130,7 +128,7 @@ class _Survey:
         if matrix := self._matrix_under(atom):
             self._entry_of(matrix, atom)
             return
-        if atom.text in (r"\partial", r"\nabla"):
+        if atom.text in SLOPE_SIGNS:
             self.row(atom.sub, "bottom")
         elif atom.text == r"\|":
             self.row(() if compact(atom.sub) == "F" else atom.sub, "script")

@@ -13,7 +13,7 @@ from ...reading.naming import stems_of
 from ...reading.slices import is_slice
 from ...reading.some_states import parted
 from ...reading.subsets import MEMBERSHIPS
-from ...vocabulary import RELATIONS, SEPARATORS, SIGNS
+from ...vocabulary import RELATIONS, SEPARATORS, SIGNS, SLOPE_SIGNS
 
 ONE_NAME = "one name"  # the label of an atom whose text is a whole name
 SUBSET = "a subset"  # the label of a set that does not hold every index
@@ -240,4 +240,4 @@ def moved_indices(row: Row, arrays: Container[str]) -> set[str]:
 
 
 def _is_a_slope(atom: TexAtom) -> bool:
-    return is_leibniz(atom) or atom.text in (r"\nabla", r"\partial")
+    return is_leibniz(atom) or atom.text in SLOPE_SIGNS

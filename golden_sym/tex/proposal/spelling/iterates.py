@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from ...reading.atoms import Row, TexAtom, compact, find, unwrapped, walk
 from ...reading.usage import neighbours
+from ...vocabulary import SLOPE_SIGNS
 from ..paper.respelling import each_atom, everywhere
 from ..paper.symbols import LAW_LETTERS, PARAMETERS
 
@@ -25,7 +26,7 @@ class Iterates:
 
     def spelled_out(self, formula: Row) -> Row:
         """It stays as it is if something runs over the steps, or has a slope."""
-        if not self.letters or any(atom.text in (r"\nabla", r"\partial") for atom in walk(formula)):
+        if not self.letters or any(atom.text in SLOPE_SIGNS for atom in walk(formula)):
             return formula
         steps = (_step_of(atom) for atom in walk(formula) if atom.text in self.letters)
         counters = {step[0].text for step in steps if step and not step[0].is_upright and step[0].text in "tkin"}

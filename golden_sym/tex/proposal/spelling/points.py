@@ -8,7 +8,7 @@ from itertools import pairwise
 from ...reading.atoms import Row, TexAtom, compact, find, joined, split, walk
 from ...reading.clauses import LINKS
 from ...reading.derivatives import is_d, is_leibniz
-from ...vocabulary import DOTS, EVALUATED, SIGNS
+from ...vocabulary import DOTS, EVALUATED, SIGNS, SLOPE_SIGNS
 from ..paper.symbols import is_symbol, stem
 
 
@@ -125,7 +125,7 @@ def with_gradients_at_points(row: Row) -> Row:
     """`\\nabla_x f(x_0)` is the gradient of f at that point, and so `\\nabla_{x_0} f(x_0)`."""
     spelled = list(row)
     for at, (sign, name, bracket) in enumerate(zip(row, row[1:], row[2:], strict=False)):
-        is_a_slope = sign.text in (r"\nabla", r"\partial") and is_symbol(name) and bracket.text == "("
+        is_a_slope = sign.text in SLOPE_SIGNS and is_symbol(name) and bracket.text == "("
         if is_a_slope and len(sign.sub) == len(bracket.inside) == 1 and _is_a_value_of(*sign.sub, *bracket.inside):
             spelled[at] = sign.but(sub=bracket.inside)
     return tuple(spelled)

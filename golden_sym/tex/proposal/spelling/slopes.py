@@ -13,7 +13,7 @@ from ...reading.clauses import LINKS
 from ...reading.derivatives import is_d, is_leibniz
 from ...reading.naming import spellings
 from ...reading.usage import Usage, holds_arguments, neighbours
-from ...vocabulary import SEPARATORS
+from ...vocabulary import SEPARATORS, SLOPE_SIGNS
 from ..paper.formulas import Outline, PaperFormula
 from ..paper.prose import Hint
 from ..paper.respelling import as_a_factor, as_one_name, each_atom, everywhere, rows_in, template, with_both_listed
@@ -41,7 +41,7 @@ def with_arguments_above(usage: Usage, row: Row) -> Row:
 def with_pairs_under_a_slope(row: Row) -> Row:
     """The i and j of a derivative by `w_{ij}` are not those of a sum over pairs in the rest of its side."""
     for at, sign in enumerate(row):
-        moved = sign.parts[1][1:] if is_leibniz(sign) else sign.sub if sign.text in (r"\nabla", r"\partial") else ()
+        moved = sign.parts[1][1:] if is_leibniz(sign) else sign.sub if sign.text in SLOPE_SIGNS else ()
         if len(moved) == 1 and compact(moved[0].sub).replace(",", "") == "ij":
             side = split(row[at:], LINKS)[0]
             row = (*row[:at], *each_atom(side, with_both_listed), *row[at + len(side) :])
