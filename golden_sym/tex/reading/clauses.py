@@ -39,8 +39,9 @@ class Remark(NamedTuple):
 class Clause:
     """A chain or a definition, with the labels of its rows and what follows it as conditions.
 
-    `supposed` are the hypotheses in the sentence around its display. `beside` are formulas that may be exceptions
-    to a definition: the others of its display, and those about a diagonal in the rest of its paragraph.
+    `supposed` are the hypotheses in the sentence around its display. `sentences` are all that may still suppose
+    something there, and `standing` their relations. `beside` are formulas that may be exceptions to a definition:
+    the others of its display, and those about a diagonal in the rest of its paragraph.
     """
 
     atoms: list[TexAtom] = field(default_factory=list)
@@ -48,8 +49,11 @@ class Clause:
     conditions: list[Row] = field(default_factory=list)
     remarks: list[Remark] = field(default_factory=list)
     supposed: list[Row] = field(default_factory=list)
+    sentences: list[str] = field(default_factory=list)
+    standing: list[Row] = field(default_factory=list)
     beside: list[Row] = field(default_factory=list)
     has_other_cases: bool = False  # its sentence says "otherwise"
+    has_a_worded_range: bool = False  # as in "where the sum runs over distinct pairs"
     is_closed: bool = False
     is_aligned: bool = False
     shares_its_row: bool = False

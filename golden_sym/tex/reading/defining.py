@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 import sympy
 
 from ...language import nodes
@@ -21,12 +23,13 @@ from .inputs import separators
 from .left_sides import ANY_FORMULA, LeftSide, left_side
 from .naming import Head, Names, own_name, spellings
 from .probabilities import by_name
+from .prose_meanings import doubt_notation
 from .reader import Reader
 from .remarks import assumed
 from .restrictions import within_its_range
 from .shadows import doubt_shadows
-from .side_conditions import premises_of
 from .statements import doubt_conditional_divergences, side
+from .suppositions import premises_of
 from .tensors import ArrayValue, Value
 
 
@@ -52,6 +55,14 @@ def define(names: Names, clause: Clause) -> Row:
     if choices.met or choices.doubts:
         notation.variants[definition] = [each._replace(meaning=each.meaning[0]) for each in found]
     return row[at + 1 :] if is_chain else ()
+
+
+def note_replacement(names: Names, unmarked: Clause) -> None:
+    row = tuple(unmarked.atoms)
+    with suppress(InputError):
+        at, formula = _formula(row)
+        if isinstance(meaning := names.meanings.get(left_side(row[:at], formula, names)[0].name), Definition):
+            names.notation.replacements[meaning] = row[0].token
 
 
 def _follows_from_a_law(names: Names, left: Row) -> bool:
@@ -89,6 +100,7 @@ def _refuse_conditions(clause: Clause) -> None:
 
 
 def _definition(reader: Reader, clause: Clause, left: LeftSide, formula: Row, sign: TexAtom) -> tuple[Definition, Head]:
+    doubt_notation(reader, clause)
     first = clause.atoms[0]
     parameters, arguments = _parameters(reader, left)
     body = _body(reader, clause, left, formula, sign, parameters)

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
-from functools import lru_cache, partial, reduce
+from functools import partial, reduce
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
@@ -13,6 +12,7 @@ import sympy
 from ...language import nodes
 from ...language.names import Array, Function, Kind, Variable, declared_in
 from ...language.signature import OPERATIONS
+from ..source.conventions import BASE_TWO, ONE_AT_ZERO, says
 from ..vocabulary import DOTS, LETTER_COMMANDS, RELATIONS, SIGNS, TIMES
 from . import cases, matrices, points, reach, states, tensors
 from .atoms import BRACKETS, Cursor, Row, TexAtom, compact, find, shown, split
@@ -48,7 +48,6 @@ _LONGEST_WORD = 8
 _DECIMAL = Fork("logarithms are to base 10", r"write \ln or \log_{10}")
 _OF_AN_ENERGY = ("exp", "sinh", "cosh", "tanh", "sech", "csch", "coth")
 _ODD = ("sinh", "tanh", "atanh", "sin", "tan")
-_ONE_AT_ZERO = re.compile(r"(sgn|sign)\}* ?(\\left)?\(0(\\right)?\) ?:?= ?\+?1\b")
 _QUOTIENTS = {
     **{"sech": (None, "cosh"), "csch": (None, "sinh"), "coth": ("cosh", "sinh")},
     **{"sec": (None, "cos"), "csc": (None, "sin"), "cot": ("cos", "sin")},
@@ -211,7 +210,7 @@ def _of_number(reader: Reader, atom: TexAtom, name: str, argument: sympy.Expr) -
     if name == "log" and atom.sub:
         return nodes.divide(nodes.call("log", argument), nodes.call("log", reader.scalar(atom.sub, atom)))
     if name == "log" and atom.text.removeprefix("\\") == "log":
-        return logarithm(reader, argument)
+        return logarithm(reader, argument, atom)
     if name == "sign" and _may_be_one_at_zero(reader, atom):
         return nodes.Cases((1, nodes.compare(argument, ">=", 0)), (-1,))
     return nodes.call(name, argument)
@@ -219,20 +218,16 @@ def _of_number(reader: Reader, atom: TexAtom, name: str, argument: sympy.Expr) -
 
 def _may_be_one_at_zero(reader: Reader, atom: TexAtom) -> bool:
     """The paper says so of the sign, or has defined it under another spelling."""
-    is_suggested = reader.knows("sgn") or reader.knows("sign") or _says_one_at_zero(atom.token.source.text)
+    is_suggested = reader.knows("sgn") or reader.knows("sign") or says(atom.token.source, ONE_AT_ZERO)
     fork = Fork("the sign of 0 is 1", "define it by cases, and spell it so", None, True)
     return is_suggested and reader.choices.departs(fork)
 
 
-@lru_cache(maxsize=1)
-def _says_one_at_zero(source: str) -> bool:
-    return _ONE_AT_ZERO.search(source) is not None
-
-
-def logarithm(reader: Reader, argument: sympy.Expr) -> sympy.Expr:
+def logarithm(reader: Reader, argument: sympy.Expr, near: TexAtom) -> sympy.Expr:
     """One whose base is not written: natural by custom."""
     natural = nodes.call("log", argument)
-    if reader.choices.departs(Fork("logarithms are to base 2", r"write \ln or \log_2")):
+    is_stated = says(near.token.source, BASE_TWO)
+    if reader.choices.departs(Fork("logarithms are to base 2", r"write \ln or \log_2", None, is_stated)):
         return nodes.divide(natural, nodes.call("log", 2))
     has_tens = any(number and number % 10 == 0 for number in argument.atoms(sympy.Integer))
     may_be_decimal = argument.is_number or has_tens or _DECIMAL in reader.choices.departures

@@ -16,6 +16,7 @@ from ...language.definitions import Definition
 from ...language.errors import InputError
 from ...language.names import Array, Declared, Function, Variable
 from ...language.scope import Scope
+from ..source.tokens import Token
 from ..vocabulary import LETTER_COMMANDS, NAMING_FONTS, VARIANTS, ascii_name
 from .atoms import Row, TexAtom, compact, ends_in_transpose, unwrapped
 from .choices import Fork, Reading
@@ -71,6 +72,7 @@ class Notation:
     too_wide: dict[sympy.Basic, Fork] = field(default_factory=dict)  # assumptions that their sentences may narrow
     premises: dict[Definition, list[sympy.Basic]] = field(default_factory=dict)  # from the sentence of each
     displayed: set[sympy.Basic] = field(default_factory=set)  # assumptions that stand in the paper itself
+    replacements: dict[Definition, Token] = field(default_factory=dict)  # unmarked displays that may define each anew
     symbols: dict[Any, str] = field(default_factory=dict)
     disputed: set[Any] = field(default_factory=set)
     is_bold: bool = False

@@ -20,6 +20,7 @@ from ...language.document import Document, extend
 from ...language.errors import InputError
 from ...language.scope import Scope, expected_verdict
 from ...language.text import to_text
+from ..source.conventions import changes_the_model
 from ..source.exceptions import diagonals_around, speaks_of_neighbours, speaks_of_other_cases
 from ..source.macros import MAX_EXPANSION, Macros
 from ..source.scanning import Display, Scanner
@@ -28,23 +29,18 @@ from . import physics
 from .atoms import Row, find
 from .choices import MAX_READINGS, Choices, Reading, readings
 from .clauses import LINKS, Clause, clauses
-from .defining import define, defined_name
+from .defining import define, defined_name, note_replacement
 from .derivatives import doubt_two_signs
 from .indexing import juxtaposed
 from .layout import layout
 from .naming import Names, Notation, Unread
-from .pointwise import doubt_pointwise
+from .pointwise import doubt_pointwise, doubt_ties
 from .premises import narrower_range
+from .properties import doubt_properties
+from .prose_meanings import doubt_notation, doubt_other_values, doubt_replaced_definitions
 from .reader import Reader
 from .shadows import doubt_shadows
-from .side_conditions import (
-    different_sites,
-    doubt_bound_letters,
-    from_definitions,
-    relations_in,
-    side_conditions,
-    supposed_around,
-)
+from .side_conditions import different_sites, doubt_bound_letters, side_conditions
 from .statements import (
     assumptions,
     doubt_antiderivatives,
@@ -57,6 +53,7 @@ from .statements import (
     up_to_a_constant,
 )
 from .statistics import doubt_marginal_means
+from .suppositions import Expansion, from_definitions, from_further_off, relations_in, with_their_prose
 from .usage import Usage
 from .widening import widened
 
@@ -119,6 +116,8 @@ def read_paper(path: str | os.PathLike[str], is_proved: Callable[[Claim], bool])
             document.errors.append(step)
         elif isinstance(step, _Comment):
             _execute(document, notation, step)
+        elif isinstance(step, Clause):
+            note_replacement(Names(document.scopes[-1], notation), step)
         else:
             try:
                 read_display(document, notation, *step)
@@ -129,7 +128,8 @@ def read_paper(path: str | os.PathLike[str], is_proved: Callable[[Claim], bool])
     return document
 
 
-def _steps(scanner: Scanner, document: Document, usage: Usage) -> Iterator[InputError | _Comment | _Marked]:
+def _steps(scanner: Scanner, document: Document, usage: Usage) -> Iterator[InputError | _Comment | _Marked | Clause]:
+    """A bare clause has no marker, and may replace a definition."""
     marked: tuple[Token, Marker] | None = None
     for event in scanner:
         if isinstance(event, InputError):
@@ -149,12 +149,13 @@ def _steps(scanner: Scanner, document: Document, usage: Usage) -> Iterator[Input
         elif not isinstance(event, Display):
             continue
         elif marked:
-            yield _Marked(event, display_layout(scanner.macros, event, usage), marked[1])
+            yield _Marked(event, display_layout(scanner.macros, event, usage, scanner.macros.expand_all), marked[1])
             marked = None
         else:
             document.unchecked += 1
-            if usage.cost < _MOST_TOKENS_SURVEYED:
-                display_layout(scanner.macros, event, usage)
+            found = display_layout(scanner.macros, event, usage, None) if usage.cost < _MOST_TOKENS_SURVEYED else []
+            if isinstance(found, list) and found and changes_the_model(event):
+                yield found[0]
     if marked:
         yield marked[0].error("no display follows this marker")
     document.warnings += scanner.warnings
@@ -193,8 +194,17 @@ def _blamed(error: InputError, document: Document, notation: Notation) -> InputE
     return InputError(message, error.file, error.line, error.column)
 
 
-def display_layout(macros: Macros, display: Display, usage: Usage, guess: Callable[[Row], Row] | None = None) -> Layout:
-    """The display's statements, or why it has none. `usage` learns from them. A first run gives its `guess`."""
+def display_layout(
+    macros: Macros,
+    display: Display,
+    usage: Usage,
+    expanded: Expansion | None,
+    guess: Callable[[Row], Row] | None = None,
+) -> Layout:
+    """The display's statements, or why it has none. `usage` learns from them. A first run gives its `guess`.
+
+    The formulas of the prose around it are `expanded`. With None, the prose is not read.
+    """
     if display.flaw:
         return display.flaw
     if len(display.tokens) > MAX_EXPANSION:
@@ -206,14 +216,15 @@ def display_layout(macros: Macros, display: Display, usage: Usage, guess: Callab
         row = layout(list(physics.plain(tokens)) if "physics" in macros.packages else tokens)
         row = guess(row) if guess else row
         usage.note(row)
-        found, supposed = clauses(row, display.layout, guess is not None), supposed_around(display, macros.expand_all)
-        found = [_with_exceptions(replace(each, supposed=supposed), display, macros) for each in found]
+        found = clauses(row, display.layout, guess is not None)
+        if expanded:
+            found = [_with_exceptions(each, display, expanded) for each in with_their_prose(found, display, expanded)]
         return found or display.start.error("this display is empty")
     except InputError as error:
         return error if error.file else display.start.error(error.message)
 
 
-def _with_exceptions(clause: Clause, display: Display, macros: Macros) -> Clause:
+def _with_exceptions(clause: Clause, display: Display, expanded: Expansion) -> Clause:
     """Only a formula for a name has any."""
     head = clause.atoms[0]
     if not head.is_name:
@@ -221,7 +232,7 @@ def _with_exceptions(clause: Clause, display: Display, macros: Macros) -> Clause
     is_of_a_pair = len(juxtaposed(head.sub)) == 2 and find(tuple(clause.atoms), LINKS) == 1
     diagonals = diagonals_around(display, str(head.but(sub=())) if is_of_a_pair else "")
     has_others = speaks_of_other_cases(display) or (is_of_a_pair and speaks_of_neighbours(display))
-    return replace(clause, beside=relations_in(diagonals, macros.expand_all), has_other_cases=has_others)
+    return replace(clause, beside=relations_in(diagonals, expanded), has_other_cases=has_others)
 
 
 def read_display(document: Document, notation: Notation, display: Display, found: Layout, marker: Marker) -> None:
@@ -298,6 +309,8 @@ def _claim(names: Names, clause: Clause, row: Row, marker: Marker, choices: Choi
         doubt_idle_derivatives(reader, written, row[0])
         doubt_shadows(reader, written.parts, row[0])
         doubt_two_signs(reader, row)
+        doubt_notation(reader, clause)
+        doubt_replaced_definitions(reader, written.parts, row[0])
         doubt_bound_letters(reader, clause, written)
         doubt_conditional_divergences(reader, written.parts)
         doubt_marginal_means(reader, {name for part in written.parts for name in nodes.unbound(part)})
@@ -311,6 +324,11 @@ def _claim(names: Names, clause: Clause, row: Row, marker: Marker, choices: Choi
         expect = expected_verdict(marker.expect) if marker.expect else None
         claim = narrowed.claim(str(marker.name), written, expect, row[0].token.line, marker.lemmas)
         doubt_pointwise(reader, row, claim, own)
+        doubt_ties(reader, row, claim, clause.supposed)
+        doubt_other_values(reader, clause, claim)
+        doubt_properties(reader, clause.sentences, claim, row[0])
+        if standing := from_further_off(reader, clause, claim):
+            claim = replace(claim, written_assumptions=(*claim.written_assumptions, *standing))
         claim = widened(reader, clause, claim)
     lines = tuple(atom.token.line for atom in row if atom.text in LINKS)
     return replace(claim, step_lines=lines) if isinstance(written, Chain) and len(lines) > 1 else claim

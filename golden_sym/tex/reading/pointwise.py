@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterator, Set
+import re
+from collections.abc import Container, Iterable, Iterator, Set
 from dataclasses import replace
 from itertools import permutations
 
@@ -14,9 +15,11 @@ from ...language.claims import Claim
 from ...language.names import Apply, Declared, Entry, Variable
 from ...language.text import to_text
 from ...language.universal import ForAll, is_equation
-from .atoms import Row, walk
+from .atoms import Row, compact, find, shown, walk
 from .derivatives import is_d, is_leibniz
 from .reader import Reader
+
+_ONE_OVER = re.compile(r"1/|\\frac\{1\}|.*\^\{?-1\}?$")
 
 
 def doubt_pointwise(reader: Reader, row: Row, claim: Claim, conditions: Container[sympy.Basic]) -> None:
@@ -35,10 +38,31 @@ def doubt_pointwise(reader: Reader, row: Row, claim: Claim, conditions: Containe
             edit = rf"write \forall {name.name} in it" if name.is_integer else "define the function"
             reader.doubt(row[0], f"{to_text(stated)} is meant for every {name.name}", edit)
     if tied := moved_by_an_equation(replace(claim, written_assumptions=printed)):
-        is_total = any(is_leibniz(atom) and is_d(atom.parts[0][0]) for atom in walk(row))
-        reader.doubt(
-            row[0], f"an assumption makes {tied[0]} depend on {tied[1]}", "mark it with `%gs define`", is_total
-        )
+        reading = f"an assumption makes {tied[0]} depend on {tied[1]}"
+        reader.doubt(row[0], reading, "mark it with `%gs define`", _has_a_total_derivative(row))
+
+
+def doubt_ties(reader: Reader, row: Row, claim: Claim, supposed: Iterable[Row]) -> None:
+    """The sentence has `\\beta = 1/T` or `m = m(h)`, and the claim moves one of the two while the other stays.
+
+    A partial derivative may be meant at a fixed m. No temperature moves at a fixed inverse.
+    """
+    equations = [each for each in supposed if find(each, ["="]) == 1 and not each[0].sub]
+    for moving, body in _moved(claim) if equations else ():
+        for equation in equations:
+            head = reader.meaning(equation[0])
+            others = {each for each in map(reader.meaning, walk(equation[2:])) if isinstance(each, Variable)}
+            if not (isinstance(head, Variable) and moving in {each.name for each in others | {head}}):
+                continue
+            is_inverse = bool(_ONE_OVER.match(compact(equation[2:])))
+            held = others if head.name == moving and is_inverse else {head}
+            for name in (each for each in held if each.name != moving and body.has(each) and not each.is_integer):
+                is_void = is_inverse or _has_a_total_derivative(row)
+                reader.doubt(row[0], f"{shown(equation)} makes {name} move with {moving}", "define it", is_void)
+
+
+def _has_a_total_derivative(row: Row) -> bool:
+    return any(is_leibniz(atom) and is_d(atom.parts[0][0]) for atom in walk(row))
 
 
 def _places(stated: sympy.Basic, read: Set[sympy.Basic]) -> set[Variable]:

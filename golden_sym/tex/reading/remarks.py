@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 import sympy
 
+from ...language.claims import Chain, Claim
 from ...language.errors import InputError
 from ...language.names import Entry, Variable
 from ..vocabulary import RELATIONS, REMARK
@@ -50,7 +51,7 @@ def assumed(reader: Reader, remark: Remark) -> list[sympy.Rel]:
     except InputError:
         reader.doubt(place, "the remark states a condition", _EDIT)
         return []
-    if not stated or (remark.covers_all and all(map(_is_restriction, stated))):
+    if not stated or (remark.covers_all and all(_is_restriction(reader, each) for each in stated)):
         return stated
     return stated if reader.departs(place, "the remark is a condition on the whole statement", _EDIT) else []
 
@@ -98,6 +99,19 @@ def _without_words(row: Row) -> Row:
     return tuple(parts)
 
 
-def _is_restriction(condition: sympy.Rel) -> bool:
-    """An equation of two formulas is more likely a fact that the author cites, and that may be wrong."""
-    return not isinstance(condition, sympy.Eq) or any(isinstance(side, Variable | Entry) for side in condition.args)
+def _is_restriction(reader: Reader, condition: sympy.Rel) -> bool:
+    """A relation of two formulas may be a fact that the author cites, and that is wrong.
+
+    An inequality that is cited the wrong way round would narrow the claim to where it is an equation.
+    """
+    if isinstance(condition, sympy.Eq):
+        return any(isinstance(side, Variable | Entry) for side in condition.args)
+    if not isinstance(condition, sympy.Rel) or all(
+        isinstance(each, Variable | Entry) or each.is_number for each in condition.args
+    ):
+        return True
+    if condition.lhs.free_symbols & condition.rhs.free_symbols:
+        return False
+    scope, reverse = reader.names.scope, Chain(condition.args[::-1], (condition.rel_op,))
+    is_weak = condition.rel_op in ("<=", ">=")
+    return not (is_weak and reader.names.notation.is_proved(Claim(reverse, "cited", (), scope.declarations)))

@@ -113,6 +113,8 @@ def _without_bracket(reader: Reader, cursor: Cursor) -> Value:
     is_one = len(term) == 1 or (len(term) == 2 and term[0].is_name and term[1].text in BRACKETS)
     if not is_one and not (term and term[0].text in (r"\ln", r"\log") and len(term) <= 3):
         raise sign.error(f"put square brackets around what {sign} covers")
+    if cursor.rest and reader.departs(sign, f"{sign} covers the terms after it too", "write square brackets"):
+        term += cursor.take_while(lambda atom: True)
     return reader.scripted(_expectation(reader, sign, cursor.row[start].but(parts=(term,))), sign.but(sub=()))
 
 
@@ -214,7 +216,8 @@ def _check_variables(reader: Reader, measure: Weighting, value: Value, sign: Tex
     if any(each.name == measures.UNNAMED for each in measure.variables):
         raise sign.error(rf"say which variable is drawn, as in _{{x \sim {shown(sign.sub)}}}")
     free = tensors.sample(value).free_symbols
-    reader.marginal_means.extend((sign, name) for name in measure.others)
+    is_of_a_bare_law = len(sign.sub) == 1 and len(measure.variables) > 1
+    reader.marginal_means.extend((sign, name) for name in (*measure.others, *measure.variables * is_of_a_bare_law))
     reader.names.notation.has_idle_mean |= bool(free) and free.isdisjoint(measure.variables) and not sign.sub
     doubt_marginal_means(reader, free.intersection(measure.others))
     ranges = [each.declaration.states for each in measure.variables if isinstance(each, Variable)]
@@ -226,7 +229,7 @@ def _check_variables(reader: Reader, measure: Weighting, value: Value, sign: Tex
 
 
 def doubt_marginal_means(reader: Reader, free: Container[sympy.Basic]) -> None:
-    """A mean over some variables of a law may be meant given another, where that one is free."""
+    """A mean under a law of several variables may be meant given one of them, where that one is free."""
     for sign, name in reader.marginal_means:
         if name in free:
             reader.doubt(sign, f"{sign} is taken given {name.name}, or over it too", "write the law with its arguments")
@@ -293,7 +296,7 @@ def _entropy(reader: Reader, sign: TexAtom, bracket: TexAtom) -> sympy.Expr:
         raise bracket.error("an entropy is read of one law, and a cross-entropy of two")
     measure = measures.read(reader, rows[0], sign)
     weight = measures.second_weight(measure, reader, rows[1], sign) if rows[1:] else measure.weight
-    return nodes.negate(measure.mean(logarithm(reader, weight)))
+    return nodes.negate(measure.mean(logarithm(reader, weight, sign)))
 
 
 def _is_small_vector(reader: Reader, atom: TexAtom) -> bool:
@@ -326,7 +329,7 @@ def _information(reader: Reader, sign: TexAtom, groups: list[list[Row]], given: 
             ratio, nodes.multiply(*(laws.probability(reader, law, p, averaged + fixed) for p in parts))
         )
     weight = laws.probability(reader, law, events + averaged, fixed)
-    return Weighting(reader, tuple(variables), weight).mean(logarithm(reader, ratio))
+    return Weighting(reader, tuple(variables), weight).mean(logarithm(reader, ratio, sign))
 
 
 def _whole_event(reader: Reader, law: Law, row: Row) -> Event:
@@ -357,7 +360,7 @@ def _divergence(reader: Reader, sign: TexAtom, bracket: TexAtom) -> sympy.Expr:
         reader.doubt(sign, "D is another divergence than Kullback and Leibler's", r"write D_{\mathrm{KL}}")
     measure = measures.read(reader, rows[0], sign)
     ratio = nodes.divide(measure.weight, measures.second_weight(measure, reader, rows[1], sign))
-    divergence = measure.mean(logarithm(reader, ratio))
+    divergence = measure.mean(logarithm(reader, ratio, sign))
     given = (atom for each in rows[0] if each.text == "(" for row in split(each.inside, [r"\mid"])[1:] for atom in row)
     reader.divergences.extend((divergence, atom) for atom in given if atom.is_name)
     return divergence

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from ..vocabulary import DISPLAY_NAME
 from .displays import Display
-from .tokens import Token, moved, tokenize
+from .tokens import TexFile, Token, moved, tokenize
 from .worded import relations_in_words
 
 _REACH = 1500
 _COMMENT = re.compile(r"(?<!\\)%[^\n]*\n?")
-_DISPLAY = re.compile(
+DISPLAY = re.compile(
     rf"\\begin\s*{{({DISPLAY_NAME})}}(.*?)\\end\s*{{\1}}|(?<!\\)\\\[(.*?)\\\]|\$\$(.*?)\$\$", re.DOTALL
 )
 _CLOSING = re.compile(r"\\end\s*{[^{}]*}|\\[])]|\$\$?")
@@ -27,7 +28,7 @@ SENTENCE_END = re.compile(
 _PARAGRAPH_END = re.compile(r"\n\s*\n|\\(begin|end|item|(sub)*section)\b|\\[\[\]]|\$\$")
 _BOUNDARY = re.compile(f"{SENTENCE_END.pattern}|{_PARAGRAPH_END.pattern}")
 FULL_STOP = re.compile(r"\.(\s|\\[,;]|\\(label|end)\{[^{}]*\}|\\nonumber)*$")
-_GOES_ON = re.compile(r"\s*(\(?[a-z]|,|\Z)")
+GOES_ON = re.compile(r"\s*(\(?[a-z]|,|\Z)")
 _CONCLUDES = re.compile(
     r"(?<!in )(?<!for )\bwhich (in turn |then )?(is|are|has|can|gives|yields|implies|shows|means|leads|proves)\b"
     r"|(^|,)\s*so that\b|\band (so|hence|thus|therefore)\b"
@@ -60,56 +61,69 @@ _OPPOSITES = {"=": r"\ne ", "<": r"\ge ", ">": r"\le ", r"\ne": "=", r"\le": ">"
 
 def sentence_around(display: Display) -> list[str]:
     """What stands before it, and what follows unless the display ends the sentence. Other displays are left out."""
-    parts = [_after_the_last(_BOUNDARY, _prose_before(display))]
-    if not FULL_STOP.search(display.written) and (after := _prose_after(display)):
-        after = after.lstrip() if _GOES_ON.match(after) else after
-        parts.append(_without_conclusion(_before(_BOUNDARY.search(after), after)))
+    before, after = _prose_around(display)
+    parts = [_after_the_last(_BOUNDARY, before)]
+    if after and not FULL_STOP.search(display.written):
+        after = after.lstrip() if GOES_ON.match(after) else after
+        parts.append(without_conclusion(_before(_BOUNDARY.search(after), after)))
     return parts
 
 
-def _prose_before(display: Display) -> str:
-    text, start = display.start.source.text, display.start.offset
-    reached = text[max(0, start - _REACH) : start]
-    is_cut_open = reached.count("$$") % 2
-    return _prose(reached.partition("$$")[2] if is_cut_open else reached).rstrip()
+def text_around(display: Display, reach: int = _REACH) -> tuple[str, str]:
+    """What stands before it and after it, without comments and layout."""
+    return _text_around(display.start.source, display.start.offset, display.end, reach)
+
+
+@lru_cache(maxsize=2)
+def _text_around(source: TexFile, start: int, end: int, reach: int) -> tuple[str, str]:
+    before, closing = source.text[max(0, start - reach) : start], _CLOSING.match(source.text, end)
+    is_cut_open = before.count("$$") % 2
+    after = source.text[closing.end() : closing.end() + _REACH] if closing else ""
+    return without_layout(before.partition("$$")[2] if is_cut_open else before), without_layout(after)
+
+
+def without_layout(text: str) -> str:
+    return _LAYOUT.sub(" ", _COMMENT.sub("", text))
+
+
+def _prose_around(display: Display) -> tuple[str, str]:
+    before, after = map(_without_displays, text_around(display))
+    return before.rstrip(), after
+
+
+@lru_cache(maxsize=2)
+def _without_displays(text: str) -> str:
+    return DISPLAY.sub(lambda display: ".\n\n" if ends_its_sentence(display) else " ", text)
+
+
+def ends_its_sentence(display: re.Match[str]) -> bool:
+    """Many authors end a sentence with a display, and write no full stop."""
+    rest = display.string[display.end() :]
+    return not (rest.strip() and GOES_ON.match(rest)) or bool(FULL_STOP.search(display[display.lastindex or 0]))
 
 
 def _after_the_last(boundary: re.Pattern[str], text: str) -> str:
     return text[max((found.end() for found in boundary.finditer(text)), default=0) :]
 
 
-def _prose_after(display: Display) -> str:
-    text = display.start.source.text
-    closing = _CLOSING.match(text, display.end)
-    return _prose(text[closing.end() : closing.end() + _REACH]) if closing else ""
-
-
 def _before(found: re.Match[str] | None, text: str) -> str:
     return text[: found.start()] if found else text
 
 
-def _without_conclusion(prose: str) -> str:
+def without_conclusion(prose: str) -> str:
     start = _before(_CONCLUDES.search(prose), prose)
     return prose if _SUPPOSES.search(prose, len(start)) else start
 
 
-def _prose(text: str) -> str:
-    return _DISPLAY.sub(_in_its_place, _LAYOUT.sub(" ", _COMMENT.sub("", text)))
-
-
-def _in_its_place(display: re.Match[str]) -> str:
-    """Many authors end a sentence with a display, and write no full stop."""
-    rest = display.string[display.end() :]
-    goes_on = rest.strip() and _GOES_ON.match(rest) and not FULL_STOP.search(display[display.lastindex or 0])
-    return " " if goes_on else ".\n\n"
-
-
 def hypotheses_around(display: Display) -> list[list[Token]]:
     """Any relation in the sentence may be one, whatever the words before it."""
-    parts = [*sentence_around(display), *_supposing_sentences(display)]
-    formulas = [formula for part in parts for formula in (*supposed_in(part), *relations_in_words(part))]
-    formulas += (formula for tag in _TAG.findall(display.written) for formula in relations_in_words(tag))
+    in_tags = (formula for tag in _TAG.findall(display.written) for formula in relations_in_words(tag))
+    formulas = *formulas_in([*sentence_around(display), *_supposing_sentences(display)]), *in_tags
     return [moved(tokenize(formula), display.start) for formula in formulas]
+
+
+def formulas_in(sentences: Iterable[str]) -> list[str]:
+    return [formula for each in sentences for formula in (*supposed_in(each), *relations_in_words(each))]
 
 
 def _supposing_sentences(display: Display) -> list[str]:
@@ -117,12 +131,13 @@ def _supposing_sentences(display: Display) -> list[str]:
     before, *_, after = paragraph_around(display)
     following = SENTENCE_END.split(after)[0]
     earlier = filter(_OPENS_WITH_A_HYPOTHESIS.match, SENTENCE_END.split(before)[:-1])
-    return [*earlier, *([_without_conclusion(following)] if _ADDS_A_HYPOTHESIS.match(following) else [])]
+    return [*earlier, *([without_conclusion(following)] if _ADDS_A_HYPOTHESIS.match(following) else [])]
 
 
 def paragraph_around(display: Display) -> list[str]:
     """Up to the displays on either side, and with the words between its own rows."""
-    before, after = _after_the_last(_PARAGRAPH_END, _prose_before(display)), _prose_after(display).lstrip()
+    before, after = _prose_around(display)
+    before, after = _after_the_last(_PARAGRAPH_END, before), after.lstrip()
     return [before, *_BETWEEN_ROWS.findall(display.written), _before(_PARAGRAPH_END.search(after), after)]
 
 

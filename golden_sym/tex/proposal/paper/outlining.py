@@ -14,7 +14,7 @@ from ...reading.atoms import Row, find, unwrapped
 from ...reading.clauses import LINKS, Clause, clauses, is_condition_word
 from ...reading.layout import layout
 from ...reading.paper import Layout, display_layout
-from ...reading.side_conditions import supposed_around
+from ...reading.suppositions import Expansion, supposed_around
 from ...source.displays import Display, Waypoint
 from ...source.scanning import Scanner
 from ...source.sentences import FULL_STOP, SENTENCE_END
@@ -111,20 +111,20 @@ class _Outliner:
         for hint in (*hints(row, before, _COMMENT.sub("", text[after : after + 100])), *hints_of_a_membership(row)):
             self.found.tell(hint, self.section)
         if not is_denied(before) and (clause := only_statement(row)):
-            first, *others = stretches(replace(clause, supposed=self._supposed(display)), ())
+            first, *others = stretches(replace(clause, supposed=supposed_around(display, self._edited(display))), ())
             is_open = self.found.uses_any(written, files.guessed | files.borrowed)
             guess = waypoint.doubt or (_MISSING_FILE if is_open else _CUT if first.is_guessed or others else "")
             for signed in with_each_sign(first.clause):
                 self._add(display, signed, guess, is_inline=True, lead=before, is_consequence=first.is_consequence)
 
-    def _supposed(self, display: Display) -> list[Row]:
-        """The hypotheses in its sentence, with the edits of the user."""
+    def _edited(self, display: Display) -> Expansion:
+        """For the formulas in the prose around it, with the edits of the user."""
         edits = [replace(each, anchor="") for each in self.found.rereadings if each.anchor in ("", *display.edits)]
 
         def edited(tokens: list[Token]) -> list[Token]:
             return reread(replace(display, tokens=self.macros.expand_all(tokens)), edits, self.macros).tokens
 
-        return supposed_around(display, edited)
+        return edited
 
     def _with_usual_meanings(self, display: Display) -> Display:
         return reread(display, usual_meanings(display, self.macros), self.macros)
@@ -160,13 +160,12 @@ class _Outliner:
                 self._add(part, clause, "", is_inline=True, is_called_a_definition=True)
 
     def _laid_out(self, display: Display) -> Layout:
-        return display_layout(self.macros, display, self.found.usage, with_words)
+        return display_layout(self.macros, display, self.found.usage, self._edited(display), with_words)
 
     def _statements(self, display: Display, laid_out: list[Clause], flaw: InputError | None) -> None:
         shares_conditions = 0 < sum(bool(clause.conditions) for clause in laid_out) < len(laid_out)
         shared = "a condition in its display may hold for it too, or not" if shares_conditions else ""
         lead = display.start.source.text[max(0, display.start.offset - 120) : display.start.offset]
-        supposed = self._supposed(display)
         for clause in laid_out:
             conditions = (unwrapped(row[is_condition_word(row[0]) :]) for row in clause.conditions)
             for hint in (hint for row in (tuple(clause.atoms), *conditions) for hint in hints(row, "", "")):
@@ -174,7 +173,7 @@ class _Outliner:
             for hint in (*hints_of_operators(tuple(clause.atoms)), *hints_of_cases(tuple(clause.atoms))):
                 self.found.tell(hint, self.section)
             words = "where" if clause.explains else re.split(r"\.\s|\$\$|\\end", lead)[-1]
-            for each in stretches(replace(clause, supposed=supposed), self.last_row):
+            for each in stretches(clause, self.last_row):
                 guess = _CUT if each.is_guessed or clause.is_guessed else shared
                 details = {"is_consequence": each.is_consequence, "is_inner": each.is_inner}
                 for signed in with_each_sign(each.clause):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ...reading.atoms import COVERED, OPERATORS, Row, TexAtom, compact, find, walk
+from ...reading.prose_meanings import groups_nothing
 from ...reading.usage import is_operator
 from ...vocabulary import GRIDS, SEPARATORS, SIGNS
 from ..paper.symbols import is_symbol
@@ -16,9 +17,18 @@ def with_disorder(has_disorder: bool, row: Row) -> Row:
     return tuple(_averaged(has_disorder, atom, before) for before, atom in zip((None, *row), row, strict=False))
 
 
-def _averaged(has_disorder: bool, atom: TexAtom, before: TexAtom | None) -> TexAtom:
+def with_square_averages(row: Row) -> Row:
+    """In a paper that says so of `[\\cdots]`."""
+    return tuple(_as_a_mean(atom) if groups_nothing(row, at) and not atom.sub else atom for at, atom in enumerate(row))
+
+
+def _as_a_mean(atom: TexAtom) -> TexAtom:
     label = (TexAtom(DISORDER, atom.token, font="roman"),)
-    mean = atom.but(text=r"\langle", sub=label, accent="", label="", font="")
+    return atom.but(text=r"\langle", sub=label, accent="", label="", font="")
+
+
+def _averaged(has_disorder: bool, atom: TexAtom, before: TexAtom | None) -> TexAtom:
+    mean = _as_a_mean(atom)
     if atom.label == COVERED and atom.accent == "bar" and (atom.sup[0].is_digit or atom.text in "eZ"):
         return mean.but(parts=((atom.but(accent="", label=""),),), sup=(), primes=0)
     if atom.text in (r"\overline", r"\bar") and atom.parts and not atom.sub:

@@ -11,6 +11,7 @@ from ...reading.atoms import Row, TexAtom, compact, find, is_alone_or_called, sp
 from ...reading.clauses import EQUALS, LINKS
 from ...reading.derivatives import is_d, is_leibniz
 from ...reading.usage import holds_one_symbol, neighbours
+from ...source.conventions import BASE_TWO, SQUARE_AVERAGE
 from ...vocabulary import NAMING_FONTS
 from ..paper.formulas import Outline
 from ..paper.prose import SPEAKS_OF_COVARIANCES, SPEAKS_OF_HIDDEN_UNITS
@@ -42,7 +43,6 @@ _PERIODIC = re.compile(r"periodic\s+boundary", re.IGNORECASE)
 _GAUSSIAN_MEASURE = re.compile(r"(gaussian|normal)\s+measure|\\prod\S*\s*(\\mathrm\s*)?\{?D\b", re.IGNORECASE)
 _NO_LAWS_OF_TWO_VALUES = re.compile(r"un-?normali[sz]ed factor|Potts|Blume|-1\s*,\s*0\s*,\s*\+?1")
 _JOINT_LAW = re.compile(r"\b[pq]\([^()]*(,|\||\\mid)")
-_BASE_TWO = re.compile(r"\b[Ll]og(arithm)?s\b[^.]{0,30}\bbase[ ~$-]+(2|two)\b")
 _OTHER_PRODUCTS = re.compile(r"Kronecker(?!\W+(delta|symbol))|(element|entry)-?wise|Hadamard|convolution")
 _IDENTITY = re.compile(r"(elements|entries) of the (identity|unit) matrix")
 _DISORDER = re.compile(r"disorder|quenched|spin[ -]glass", re.IGNORECASE)
@@ -53,9 +53,9 @@ class Habits:
 
     def __init__(self, paper: Outline, declared: Container[str]) -> None:
         self.paper, self.declared = paper, declared
-        self.has_disorder = paper.mentions(_DISORDER)
+        self.has_disorder, self.has_square_averages = paper.mentions(_DISORDER), paper.mentions(SQUARE_AVERAGE)
         self.has_implied_sums = paper.mentions(_IMPLIED_SUMS)
-        self.has_joint_laws, self.has_binary_logarithms = paper.mentions(_JOINT_LAW), paper.mentions(_BASE_TWO)
+        self.has_joint_laws, self.has_binary_logarithms = paper.mentions(_JOINT_LAW), paper.mentions(BASE_TWO)
         self.has_an_identity = paper.mentions(_IDENTITY) and "I" not in declared
         self.has_outer_products = not paper.mentions(_OTHER_PRODUCTS)
         self.is_periodic = paper.mentions(_PERIODIC)

@@ -27,7 +27,7 @@ from . import (
 from .arguments import ArgumentSpeller
 from .capital_signs import with_signs
 from .counted import with_numbered_indices
-from .disorder import with_disorder
+from .disorder import with_disorder, with_square_averages
 from .habits import Habits
 from .samples import over_samples, with_one_sample, with_raised_label_lowered
 from .scripts import ScriptSpeller
@@ -100,6 +100,7 @@ class _Speller:
             self.arguments.with_steps,
             self.arguments.with_calls,
             partial(with_disorder, habits.has_disorder),
+            *([with_square_averages] if habits.has_square_averages else []),
             ranges.with_double_sums,
             ranges.with_a_sign_for_each_index,
             differentials.with_differentials,

@@ -1,0 +1,58 @@
+"""A property that a sentence supposes in words, as in "In zero field," where the declarations do not give it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+
+from ...language.claims import Claim
+from ...language.names import Declaration, Kind
+from ..source.worded import relations_in_words
+from .atoms import TexAtom
+from .reader import Reader
+
+Test = Callable[[Declaration], bool]
+
+
+def _is_any_real(name: Declaration) -> bool:
+    return name.kind is Kind.REAL and not name.bounds
+
+
+def _is_square(name: Declaration) -> bool:
+    return len(name.shape) == 2 and name.shape[0] == name.shape[1]
+
+
+# Each with the names of which it would be news.
+_PROPERTIES: dict[str, Test] = {
+    r"(zero|vanishing|no|uniform|homogeneous|absence of( an?)?)( \w+)? (field|bias|threshold|coupling)": _is_any_real,
+    r"vanish(es)?\b|zero \$|(is|are) zero|(positive|negative)( \w+){1,3} \$|integers? \$|binary \$": _is_any_real,
+    r"(zero|vanishing) diagonal|no self-": lambda name: _is_square(name) and not name.zero_diagonal,
+    r"symmetr(ic|y)": lambda name: _is_square(name) and not name.symmetric,
+    r"(semi-?)?definite\b": lambda name: _is_square(name) and not name.definite,
+    r"(anti|skew)-?symmetric|diagonal (matri|\$)|is diagonal|stochastic (matri|\$)|commut": _is_square,
+    r"orthogonal|orthonormal|normali[sz]ed|unit (norm|length|vector|sphere)|eigenvector|sorted|centred|centered": (
+        lambda name: bool(name.shape) and name.kind is not Kind.SIMPLEX
+    ),
+    r"distinct|different (sites|units|indices|spins|\$)|off-diagonal": lambda name: name.states is not None,
+    r"convex|concav": lambda name: name.kind is Kind.FUNCTION and not name.curvature,
+    r"(in|de)creasing|monoton": lambda name: name.kind is Kind.FUNCTION and not name.increasing,
+    r"independen(t(?! of)|ce)|uncorrelated|Markov": lambda name: name.is_law and len(name.arguments) > 1,
+    r"(?<=at )(the|an?|any|each|this) (\w+ )?((fixed|stationary|saddle|critical)[ -]point|optimum|m(in|ax)imum)": (
+        lambda name: name.kind is Kind.REAL
+    ),
+}
+_SUPPOSING_CLAUSE = re.compile(
+    r"\b(?:for|if|when|since|because|in|at|by|using|with|let|suppos\w+|assum\w+|tak(?:e|ing)|consider)\b"
+    r"(?:[^,;:$]|\$[^$]*\$)*",
+    re.IGNORECASE,
+)
+
+
+def doubt_properties(reader: Reader, sentences: Sequence[str], claim: Claim, near: TexAtom) -> None:
+    """Words that stand for a relation are left to the reading that assumes it."""
+    clauses = (found for each in sentences for found in _SUPPOSING_CLAUSE.findall(" ".join(each.split())))
+    for clause in (each for each in clauses if not any(relations_in_words(each))):
+        for words, is_news in _PROPERTIES.items():
+            found = re.search(rf"(?<![a-z-])(?<!not )(?:{words})", clause, re.IGNORECASE)
+            if found and any(is_news(name.declaration) for name in claim.used):
+                reader.doubt(near, f'"{found[0].strip("$ ")}" states a hypothesis', "declare or assume it")
