@@ -16,7 +16,9 @@ def pytest_generate_tests(metafunc):
     """In a module that names a `SHARE` of its `BLOCKS`, a test that takes a `block` runs on that share."""
     if "block" in metafunc.fixturenames and hasattr(metafunc.module, "SHARE"):
         share = slice(None) if metafunc.config.getoption("every") else metafunc.module.SHARE
-        metafunc.parametrize("block", metafunc.module.BLOCKS[share], ids=lambda block: block.splitlines()[0][2:])
+        metafunc.parametrize(
+            "block", metafunc.module.BLOCKS[share], ids=lambda block: block.splitlines()[0].removeprefix("# ")
+        )
 
 
 @pytest.fixture

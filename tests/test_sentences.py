@@ -7,7 +7,7 @@ from click.testing import CliRunner
 
 from golden_sym.cli import main
 
-BLOCKS = Path(__file__).with_name("sentences.txt").read_text("utf-8").strip().split("\n\n")[1:]
+BLOCKS = Path(__file__).with_name("sentences.txt").read_text("utf-8").strip().split("\n\n# ")[1:]
 SHARE = slice(None, None, 5)
 
 

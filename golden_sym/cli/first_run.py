@@ -203,7 +203,7 @@ class FirstRun:
 
     def _strides(self, positions: Iterable[int]) -> Iterator[Job]:
         for position in positions:
-            unread = {step for (step, _), outcome in self.steps[position].items() if outcome.draft.error}
+            unread = {step for (step, _), outcome in self.steps[position].items() if outcome.why_unread}
             yield from (Job(position, step, length=length) for step, length in strides(self.drafts[position], unread))
 
     def _outcome(self, job: Job) -> FormulaOutcome | None:

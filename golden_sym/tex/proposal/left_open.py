@@ -9,6 +9,7 @@ from ..reading.atoms import Row, split, walk
 from ..reading.clauses import LINKS
 from ..reading.usage import neighbours
 from .customs import ALWAYS_MEANT
+from .declarations.evidence import SIZE_LETTERS
 from .normalising import law_letters
 from .paper.formulas import PaperFormula
 from .paper.knowledge import Knowledge
@@ -16,6 +17,7 @@ from .paper.symbols import LAW_LETTERS, Occurrence, is_symbol, stem
 from .setting import Surroundings
 
 _OF_INDEPENDENCE = re.compile(r"independen|Markov|i\.i\.d|\biid\b|factori[sz]")
+_ANY_REAL = re.compile(r": (real|positive)$")
 _ANY_FUNCTION = re.compile(r": (function|distribution)\b")
 
 
@@ -29,6 +31,8 @@ def left_open(setting: Surroundings) -> str:
         if given.is_firm or not uses or name in setting.definitions:
             continue
         is_a_function = _ANY_FUNCTION.search(given.text)
+        if _ANY_REAL.search(given.text) and name not in SIZE_LETTERS and _is_a_whole_side(formula, uses):
+            return f"it fails for an arbitrary {name}, which stands alone and has no definition"
         if meant := _definition_of(known, formula, uses) if is_a_function else _formula_for(known, formula, uses[0]):
             return f"it fails for an arbitrary {name}, and the definition at {meant.token.place} was not put in"
         steps = pairwise(split(formula.row, LINKS))
@@ -39,6 +43,13 @@ def left_open(setting: Surroundings) -> str:
         if name in setting.inference.evidence.laws and _OF_INDEPENDENCE.search(formula.lead):
             return f"it fails for an arbitrary {name}, and the independence that its sentence speaks of is not read"
     return ""
+
+
+def _is_a_whole_side(step: PaperFormula, uses: list[Occurrence]) -> bool:
+    """And stands nowhere else, so that the step can only give it a name or a condition."""
+    return len(uses) == 1 and any(
+        [atom.token for atom in side] == [uses[0].atom.token] for side in split(step.row, LINKS)
+    )
 
 
 def _definition_of(known: Knowledge, near: PaperFormula, calls: list[Occurrence]) -> PaperFormula | None:

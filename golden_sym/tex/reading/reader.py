@@ -277,6 +277,8 @@ class Reader:
             if self.names.notation.is_bold and tensors.describe(top) == tensors.describe(bottom) == "a vector":
                 return matrices.entry_by_entry(top, tensors.entrywise(lambda entry: nodes.power(entry, -1), bottom))
             bottom = self.as_number(bottom, atom.parts[1][0])
+            if top == bottom and sorted(map(len, atom.parts)) == [1, 2] and atom.parts[0][0].is_name:
+                self.doubt(atom, f"the two parts of {atom} are two things", "give each a name of its own", True)
             return tensors.entrywise(lambda entry: nodes.divide(entry, bottom), top)
         if text in ("0", "1") and atom.font in ("bold", "bb"):
             return tensors.ONES if text == "1" else tensors.ZEROS

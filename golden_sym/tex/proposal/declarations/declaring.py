@@ -228,6 +228,7 @@ class Declarer:
         told = self.evidence.summed.get(name) or self.evidence.told(name, "values", only_here=not is_state)
         if told in ("", "real") and (not is_state or name[0].isupper()):
             told = self.evidence.told(name, "sign", only_here=True) or told
+        told = told or (self._values_of_its_set(name) if is_state else "")
         word = self.evidence.told(name, "word") if is_state else ""
         told = told or ("spin" if word and name == "xi" and self.evidence.paper.mentions(SPEAKS_OF_SPINS) else word)
         if told in ("bit", "spin") and any(name in symbols.moving for symbols in self.evidence.surveyed.values()):
@@ -242,6 +243,10 @@ class Declarer:
         if not told and is_a_site and self._is_said_to_be_a_spin(name):
             return "spin"
         return "" if told == "size" and is_state else told
+
+    def _values_of_its_set(self, name: str) -> str:
+        told = self.evidence.told(self.evidence.told(name, "set"), "values")
+        return told if told in ("bit", "spin") else ""
 
     def _values_of_its_vector(self, name: str) -> str:
         """`S_N` is a spin if `S_i` is one."""

@@ -10,7 +10,7 @@ from itertools import product
 
 from ...reading.atoms import find
 from ...reading.usage import holds_one_symbol, is_needless, starts_as_factor
-from ..paper.facts import DENIED
+from ..paper.facts import DENIED, SOME_STATES
 from ..paper.formulas import PaperFormula
 from ..paper.knowledge import Knowledge
 from ..paper.prose import SPEAKS_OF_COVARIANCES, SPEAKS_OF_HIDDEN_UNITS, SPEAKS_OF_NO_DIAGONAL, SPEAKS_OF_SYMMETRY
@@ -100,7 +100,7 @@ class Evidence:
                 yield pair
 
     def told(self, name: str, aspect: str, only_here: bool = False) -> str:
-        if Bolder.NO_PROSE in self.bolder and aspect not in ("foreign", "density"):
+        if Bolder.NO_PROSE in self.bolder and aspect not in ("foreign", "density", "subset", SOME_STATES):
             return ""
         return self.paper.told(name, aspect, self.near, only_here)
 

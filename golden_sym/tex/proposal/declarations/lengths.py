@@ -152,13 +152,21 @@ class Lengths:
             shape = self.evidence.told(name, "shape").split(",")
             for place, size in enumerate(shape if len(shape) == self.ranks.of(name) else []):
                 self._suggest((name, place), size)
+            if self.ranks.of(name) == 1:
+                self._suggest((name, 0), self.evidence.told(name, "count", only_here=True))
         surveys = self.evidence.surveyed.items()
         indices = [(each, index) for each, symbols in surveys for use in symbols.uses for index in use.indices if index]
         for formula, index in indices:
-            self._suggest(self.axis(formula, index), self.evidence.told(index.letter, "last"))
+            self._suggest(self.axis(formula, index), self._last_value(index.letter))
         for formula, index in indices:
             if (usual := self.evidence.known.usual_limits.get(index.letter, "")) in self.evidence.uses:
                 self._suggest(self.axis(formula, index), usual)
+
+    def _last_value(self, letter: str) -> str:
+        """What another section says yields to an N that these formulas have."""
+        told, uses = self.evidence.told(letter, "last"), self.evidence.uses
+        is_stale = not self.evidence.told(letter, "last", only_here=True) and told not in uses and letter in "ij"
+        return "" if is_stale and "N" in uses else f"{told}_count" if f"{told}_count" in uses else told
 
     def _are_one(self, axis: Hashable, other: Hashable) -> bool:
         return self.axes.root(axis) == self.axes.root(other)

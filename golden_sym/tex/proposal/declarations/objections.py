@@ -8,6 +8,7 @@ from collections.abc import Hashable
 from ...reading.atoms import compact, split, walk
 from ...reading.clauses import LINKS
 from ...vocabulary import SIGNS
+from ..paper.facts import SOME_STATES
 from ..paper.formulas import PaperFormula
 from ..paper.symbols import LAW_LETTERS, Occurrence
 from ..spelling.densities import CELL, countable, over_all_values
@@ -28,8 +29,12 @@ class Objections:
         uses = self.evidence.uses.get(name, [])
         if told := self.evidence.told(name, "foreign", only_here=True):
             return f"{name} seems to be {told}"
+        if self.evidence.summed.get(name) == "" and (told := self.evidence.told(name, SOME_STATES, only_here=True)):
+            return f"{name} is summed over, and {told}"
         if any(name in symbols.sets for symbols in self.evidence.surveyed.values()) and self._may_be_a_subset(name):
             return f"{name} may be a subset of the indices"
+        if name.endswith("cal") and name in self.evidence.sizes and self.evidence.told(name, "subset", only_here=True):
+            return f"{name} holds only some of the values"
         if name == "i" and name not in {*self.evidence.free, *self.evidence.sizes, *self.evidence.variates}:
             return "i may be the imaginary unit"
         if any(name in each.integrated & {*each.summed, *each.bound} for each in self.evidence.surveyed.values()):

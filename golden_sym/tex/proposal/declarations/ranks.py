@@ -20,6 +20,7 @@ _USUAL_MATRICES = (*"ABCDGQRSUVWX", "Sigma", "Lambda")
 _SPEAKS_OF_MATRICES = re.compile(r"\bmatri(x|ces)", re.IGNORECASE)
 _SPEAKS_OF_CIRCUITS = re.compile(r"capacitance|capacitor", re.IGNORECASE)
 _OUTER_PRODUCTS = re.compile(r"[Cc]ov|[Vv]ar\b|\\nabla *\^")
+_OF_NUMBERS = re.compile(r"(sin|cos|tan)h?|exp|e\^|\\sqrt")
 _NEARBY = 10  # formulas
 _LABELLED = re.compile(r"[A-Z](_?[1-9]|_[A-Z])")
 
@@ -99,7 +100,7 @@ class Ranks:
         is_whole |= Bolder.ARRAYS in self.bolder and self._may_be_an_array(name)
         is_whole |= name in self._beside_an_inverse or self._is_a_matrix_nearby(name) or self._acts_on_a_vector(name)
         is_whole |= self._is_a_factor_of_a_matrix(name) or self._is_a_matrix_by_custom(name)
-        is_whole |= self._is_still_a_matrix(name)
+        is_whole |= self._is_still_a_matrix(name) or self._is_still_a_vector(name)
         is_whole |= name == "W" and any(len(use.indices) == 2 for use in self.evidence.uses.get("w", []))
         # As numbers, two matrices would commute.
         are_matrices = self._is_called_a_matrix(name) and any(
@@ -151,15 +152,42 @@ class Ranks:
         return has_entries and name in _USUAL_MATRICES and any(use.is_bold and use.name.isupper() for use in others)
 
     def _is_still_a_matrix(self, name: str) -> bool:
-        """A capital that an earlier section called one, in a formula with other arrays."""
+        """A capital that an earlier section called one, in a formula with other arrays or in one of plain algebra."""
         evidence, uses = self.evidence, self.evidence.uses.get(name, [])
-        if not (name.isupper() and ("," in evidence.told(name, "shape") or evidence.told(name, "rank") == "2")):
+        if not self._was_called_a_matrix(name):
             return False
         is_a_number = name in evidence.sizes or any(evidence.told(name, each, True) for each in ("sign", "values"))
         is_a_number |= any(use.within in ("script", "raised", "positive") or evidence.is_applied(use) for use in uses)
         others = (use for other, listed in evidence.uses.items() if other != name for use in listed)
         has_arrays = any(use.is_bold or use.is_transposed or ":" in compact(use.atom.sub) for use in others)
-        return has_arrays and not is_a_number
+        others_named = (other for other in evidence.uses if other != name and other not in evidence.sizes)
+        has_matrices = any(self._was_called_a_matrix(other) or other in "ABVW" for other in others_named)
+        is_algebra = not any(_OF_NUMBERS.search(compact(formula.row)) for formula in evidence.surveyed)
+        is_moved = bool(evidence.told(name, "shape")) and any(
+            name in each.moving for each in evidence.surveyed.values()
+        )
+        return (has_arrays or (is_algebra and (has_matrices or is_moved or self._is_in_bars(name)))) and not is_a_number
+
+    def _was_called_a_matrix(self, name: str) -> bool:
+        return name.isupper() and ("," in self.evidence.told(name, "shape") or self.evidence.told(name, "rank") == "2")
+
+    def _is_still_a_vector(self, name: str) -> bool:
+        """One that an earlier section gave a length, in an inner product with another."""
+        if not self.evidence.told(name, "shape"):
+            return False
+        rows = (row for formula in self.evidence.surveyed for row in rows_in(formula.row))
+        dotted = [row[at - 1 : at + 2 : 2] for row in rows for at in range(1, len(row)) if row[at].text == r"\cdot"]
+        angled = (atom for formula in self.evidence.surveyed for atom in walk(formula.row) if atom.text == r"\langle")
+        pairs = (*dotted, *(atom.inside[::2] for atom in angled if compact(atom.inside[1:2]) == ","))
+        names = ([stem(atom) for atom in pair if is_symbol(atom) and not atom.has_scripts] for pair in pairs)
+        return any(
+            name in pair and pair[1:] and all(self.evidence.told(each, "shape") for each in pair) for pair in names
+        )
+
+    def _is_in_bars(self, name: str) -> bool:
+        bars = (atom for formula in self.evidence.surveyed for atom in walk(formula.row) if atom.text == "|")
+        tokens = {use.atom.token for use in self.evidence.uses.get(name, [])}
+        return not tokens.isdisjoint(each.token for atom in bars for each in atom.inside)
 
     def _is_a_factor_of_a_matrix(self, name: str) -> bool:
         """The capitals of `T = V_1 V_2`, where T is called a matrix."""
@@ -172,9 +200,7 @@ class Ranks:
 
     def _is_a_matrix_by_custom(self, name: str) -> bool:
         """A Sigma in bars, inverted or in a paper on covariances, and a capital in bars that is differentiated by."""
-        uses = self.evidence.uses.get(name, [])
-        bars = (atom for formula in self.evidence.surveyed for atom in walk(formula.row) if atom.text == "|")
-        in_bars = not {use.atom.token for use in uses}.isdisjoint(each.token for atom in bars for each in atom.inside)
+        uses, in_bars = self.evidence.uses.get(name, []), self._is_in_bars(name)
         if name.startswith("Sigma") and not any(use.within == "positive" for use in uses):
             is_inverted = any(compact(use.atom.sup) == "-1" for use in uses)
             return in_bars or is_inverted or self.evidence.paper.mentions(SPEAKS_OF_COVARIANCES)

@@ -10,7 +10,9 @@ from ...vocabulary import CASES, DOTS, STATING
 from .symbols import USUAL_SPINS, is_symbol, stated_values, stem
 
 DENIED = "denied"  # the value of a hint that takes an earlier one back
-_LEVELS = re.compile(r"([01]),(?:\d,)*(?:\\dots,?|\d,)(\w(?:-1)?)")
+SOME_STATES = "some states"  # the aspect that says why a sum over the name is none over bits or spins
+_LEVELS = re.compile(r"([01]),(?:\d,)*(?:\\dots,?|\d,)(\d+|\w(?:-1)?)")
+_NUMBERS = re.compile(r"([-+\d.,/{}]|\\(pm|t?frac|dots))+")
 _SIGNS = {">0": "positive", "<0": "real", r"\ge0": "nonnegative", r"\ne0": "nonzero"}
 
 
@@ -26,8 +28,8 @@ def stated_of(atom: TexAtom, rest: Row) -> Iterator[tuple[str, str]]:
         right = right[2:]  # The set has been given a name.
     if not right:
         return
-    yield from _values(sign, right)
-    yield from _levels(atom, right) if sign in ("=", r"\in") else ()
+    levels = [*_levels(atom, sign, right)] if sign in ("=", r"\in") else []
+    yield from levels or _values(sign, right)
     yield from _extent(atom, sign, right)
     yield from _structure(atom, sign, right)
 
@@ -45,6 +47,8 @@ def _values(sign: str, right: Row) -> Iterator[tuple[str, str]]:
         yield "subset", "subset"
     elif sign == r"\in":
         yield from _membership(right[0])
+    elif sign in ("=", ":=", r"\equiv") and right[0].text == r"\{" and find(right[0].inside, (":", r"\mid")):
+        yield "subset", "subset"
 
 
 def _told_apart_in_words(right: Row) -> str:
@@ -65,21 +69,23 @@ def _moments(law: Row) -> str:
     return ";".join(map(shown, listed)) if is_a_variance else ""
 
 
-def _levels(atom: TexAtom, right: Row) -> Iterator[tuple[str, str]]:
+def _levels(atom: TexAtom, sign: str, right: Row) -> Iterator[tuple[str, str]]:
     """A state with more than two values."""
     listed = compact(right[0].inside if right[0].text == r"\{" else right).replace("+", "")
     is_an_array = bool(atom.sub or right[0].sup)
     if is_an_array and listed in ("-1,0,1", "1,0,-1", r"0,\pm1", r"\pm1,0"):
         yield "values", "integer in -1..1"
-    elif is_an_array and listed in (r"0,1,\dots", r"0,1,2,\dots"):
+    elif is_an_array and (listed in (r"0,1,\dots", r"0,1,2,\dots") or (right[0].text, right[0].font) == ("N", "bb")):
         yield "values", "integer in 0..oo"
-    elif is_an_array and stem(atom) in USUAL_SPINS and (found := _LEVELS.fullmatch(listed)):
+    elif is_an_array and (sign == r"\in" or stem(atom) in USUAL_SPINS) and (found := _LEVELS.fullmatch(listed)):
         yield "values", f"integer in {found[1]}..{found[2]}"
+    elif right[0].text == r"\{" and _NUMBERS.fullmatch(listed) and not stated_values(right):
+        yield SOME_STATES, f"has the values {shown(right)}"
 
 
 def _extent(atom: TexAtom, sign: str, right: Row) -> Iterator[tuple[str, str]]:
     first = right[0]
-    if sign == r"\in" and first.sup and not atom.sub:
+    if sign == r"\in" and first.sup and (not atom.sub or compact(atom.sub).isdigit()):
         lengths = [piece for piece in split(first.sup, [r"\times"]) if len(piece) == 1 and is_symbol(piece[0])]
         if len(lengths) == len(split(first.sup, [r"\times"])):
             yield "shape", ",".join(stem(piece[0]) for piece in lengths)
@@ -107,3 +113,5 @@ def _membership(members: TexAtom) -> Iterator[tuple[str, str]]:
         yield told.get(members.text, ("foreign", "a complex number"))
     elif members.text in "([" and re.fullmatch(r"-?\d,\d", compact(members.inside)):
         yield "values", f"real in {compact((members.bare(),))}"
+    elif is_symbol(members) and not members.has_scripts:
+        yield "set", stem(members)

@@ -24,7 +24,16 @@ from .chains import stretches, with_each_sign
 from .crossing import without_crossing_braces
 from .formulas import Outline, PaperFormula
 from .mending import usual_meanings, with_bracket_mended
-from .prose import INLINE, hints, hints_in_words, hints_of_a_membership, hints_of_cases, hints_of_operators, is_denied
+from .prose import (
+    INLINE,
+    hints,
+    hints_in_words,
+    hints_of_a_membership,
+    hints_of_cases,
+    hints_of_operators,
+    hints_of_sums,
+    is_denied,
+)
 from .rereading import Rereading, reread
 from .respelling import formula_tokens, with_words
 
@@ -170,7 +179,8 @@ class _Outliner:
             conditions = (unwrapped(row[is_condition_word(row[0]) :]) for row in clause.conditions)
             for hint in (hint for row in (tuple(clause.atoms), *conditions) for hint in hints(row, "", "")):
                 self.found.tell(hint, self.section)
-            for hint in (*hints_of_operators(tuple(clause.atoms)), *hints_of_cases(tuple(clause.atoms))):
+            row = tuple(clause.atoms)
+            for hint in (*hints_of_operators(row), *hints_of_cases(row), *hints_of_sums(row)):
                 self.found.tell(hint, self.section)
             words = "where" if clause.explains else re.split(r"\.\s|\$\$|\\end", lead)[-1]
             for each in stretches(clause, self.last_row):

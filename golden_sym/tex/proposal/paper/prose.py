@@ -12,8 +12,8 @@ from ...reading.naming import spellings
 from ...reading.usage import neighbours
 from ...source.sentences import SENTENCE_END
 from ...vocabulary import CASES
-from .facts import DENIED, inputs_in, stated_of
-from .symbols import LAW_LETTERS, USUAL_INDICES, WEIGHTS, is_symbol, stated_values, stem
+from .facts import DENIED, SOME_STATES, inputs_in, stated_of
+from .symbols import LAW_LETTERS, USUAL_INDICES, USUAL_SPINS, WEIGHTS, is_symbol, stated_values, stem
 
 
 class Hint(NamedTuple):
@@ -60,10 +60,15 @@ _WORDS = {
     r"\bPotts (spin|variable)": ("values", "integer in 1..q"),
     r"non-?negative": ("values", "nonnegative"),
     r"\bsubsets?\b|\bbatch|neighbo|\b(training|data|test|sample)[ -]?(set|data)": ("subset", "subset"),
+    r"\b(set|collection) of( \w+){1,3} (with|such|whose|that|which|having|for which|satisfying)\b": (
+        "subset",
+        "subset",
+    ),
+    r"one-hot|\b1-of-": (SOME_STATES, "is one-hot"),
     r"(magnetic|external) field": ("field", "field"),
     r"(?<!a )sigmoid|logistic": ("function", "sigmoid"),
     r"hyperbolic|\btanh|relu|rectif|softplus|softmax|potential|langevin": ("other function", "other function"),
-    r"\brandom|\bnoise|fluctuat": ("random", "random"),
+    r"\brandom|\bnoise|fluctuat|(is|are) (gaussian|normally|i\.?i\.?d)": ("random", "random"),
     _STANDARD_NORMAL: ("law", "normal"),
     r"\bfunctions?\b": ("varies", "varies"),
     r"\bmatri(x|ces)": ("rank", "2"),
@@ -81,7 +86,7 @@ _OF_THE_WEIGHTS = {
 _IN_WORDS_ALONE = {
     re.compile(
         r"\b(drop|relax|break|abandon|without|give up)\w* (the |this )?(\w+ of )?symmetry(?! break)"
-        rf"|(\ba|\bnon-?)symmetric ({_WEIGHTS}|network)"
+        rf"|((\ba|\bnon-?)symmetric|\bdirected) ({_WEIGHTS}|network)"
         rf"|{_WEIGHTS} (are|is) (not |no longer |not necessarily |a)symmetric",
         re.IGNORECASE,
     ): [Hint(name, "symmetric", DENIED) for name in WEIGHTS],
@@ -91,6 +96,16 @@ _IN_WORDS_ALONE = {
         Hint(name, "values", "integer in -1..1") for name in ("s", "S", "sigma")
     ],
 }
+_COUNTED = {"replicas": ("a", "b", "alpha", "gamma"), "patterns": ("mu", "nu"), "memories": ("mu", "nu")}
+_ADJECTIVES = r"[\s~]+(?:(?!(?:of|and|in|with|the|is|are|for|to)\b)[\w-]+[\s~]+){0,2}"
+_COUNTED_NOUN = re.compile(rf"{_ADJECTIVES}({'|'.join(_COUNTED)})\b")
+_COUNT_OF_UNITS = re.compile(rf"\$([A-Za-z])\${_ADJECTIVES}(?:units|neurons|spins|nodes|sites)[\s~,]*$")
+_SPINS_TAKE_VALUES = re.compile(r"\bspins? (can )?takes? (on )?(the )?values( in| from)?[\s~]*$")
+_CONTRASTED = re.compile(
+    r"\b(rather than|instead of|as opposed to|unlike|in contrast (to|with))\b"
+    r"((?!\b(we|our|here|let|use|take|consider|this|now)\b)[^.;$])*(?<!, )$",
+    re.IGNORECASE,
+)
 _SET_ASIDE = re.compile(r"\bnot (be )?(consider|treat|discuss|stud)|\bfuture\b|\belsewhere\b|\bbeyond\b")
 _TAKES_VALUES = re.compile(
     r"\s*(?:(?:can|may|now|only|that|which)\s+)*(?:takes?|taking|assumes?|has|have|with|is|are|be)\s+"
@@ -128,7 +143,7 @@ _VARIES = re.compile(r"\s*(?:(?:also|now|itself)\s+)?(depends on|evolves|varies|
 _OF_EITHER_SIGN = re.compile(r"\s*(?:may|can)\s+(have|take|be of|be)\s+(either sign|any sign|both signs|negative)")
 _ONE_HALF = re.compile(r"(\\\{)?\\pm(1/2|\\frac\{1\}\{2\})(\\\})?")
 _CONSEQUENCE = re.compile(r",\s*then\s*$")
-_DENIAL = re.compile(r"\b(not|non|no longer|need|necessarily|unless)\b(?!-?neg)|n't")
+_DENIAL = re.compile(r"\b(not|non|no longer|need|necessarily|unless|were)\b(?!-?neg)|n't")
 _NO_SYMMETRY = re.compile(r"(not|no longer|not necessarily) symmetric|(\ba|non-?)symmetric|cross.covariance")
 _AFTER_AN_ENTRY = re.compile(r"_\{i,?j\}\$\s+and\s*$")
 _ARE_UNRELATED = re.compile(r"\s*(are|may be|can be)( \w+)? (independent|uncorrelated|different|unequal)|\s*need not")
@@ -153,7 +168,10 @@ def hints(row: Row, before: str, after: str) -> Iterator[Hint]:
     leading, trailing = _BEFORE.search(_EARLIER_MEMBERS.sub("", before[-60:])), _AFTER.match(after)
     words = (_LINK_WORDS.sub("", leading[0]) if leading else "") + (trailing[0] if trailing else "")
     words = "" if _CONSEQUENCE.search(before) else words
-    yield from (*_of_a_tuple(row), *_of_normal_laws(row))
+    yield from (*_of_a_tuple(row), *_of_normal_laws(row), *_of_what_is_counted(row, after))
+    if row and row[0].text in (r"\{", r"\pm") and _SPINS_TAKE_VALUES.search(before):
+        values = _named_values(compact(row)) if _LIST_OF_NUMBERS.fullmatch(compact(row)) else ""
+        yield from (Hint(name, "values", values) for name in USUAL_SPINS if values)
     if len(row) == 2 and row[0].text in LAW_LETTERS and row[1].text == "(":
         yield from (Hint(stem(atom), "drawn", "drawn") for atom in row[1].inside[:1])
     for atom in subjects:
@@ -167,13 +185,19 @@ def hints(row: Row, before: str, after: str) -> Iterator[Hint]:
             yield Hint(_name(atom), "moments", "0;1")
         if at and _ONE_HALF.fullmatch(compact(row[at + 1 :])):
             yield Hint(_name(atom), "foreign", "a spin of one half; write it with the values 1 and -1")
+        if len(atom.sub) == 1 and (count := _COUNT_OF_UNITS.search(before)):
+            yield Hint(stem(atom), "count", count[1])
         if at and atom.sub and (values := _with_the_other_value(row, before)):
             yield Hint(_name(atom), "values", values)
         if atom.sub and (line := _line_of_a_matrix(atom, before, after)):
             yield Hint(atom.text, "line", line)
         if atom.text in LAW_LETTERS and not at and (_OF_THE_DATA.search(before) or _IS_OF_THE_DATA.match(after)):
             yield Hint(_name(atom), "data", "data")
-        if _NO_SYMMETRY.search(words) or (_AFTER_AN_ENTRY.search(before) and _ARE_UNRELATED.match(after)):
+        if (
+            _NO_SYMMETRY.search(words)
+            or _is_a_part(atom)
+            or (_AFTER_AN_ENTRY.search(before) and _ARE_UNRELATED.match(after))
+        ):
             yield from (Hint(_name(atom), aspect, DENIED) for aspect in ("symmetric", "hollow"))
         yield from () if _DENIAL.search(words) else _in_the_words(atom, words, before)
 
@@ -193,14 +217,29 @@ def _in_the_words(atom: TexAtom, words: str, before: str) -> Iterator[Hint]:
         words = re.sub(r"\b(is|are) (positive|negative)\b(?![ -](semi|def))", "", words)
     for pattern, (aspect, value) in _WORDS.items():
         is_of_the_whole = aspect != "rank" or not atom.sub or compact(atom.sub).isdigit()
-        if is_of_the_whole and re.search(pattern, words, re.IGNORECASE):
+        if (
+            is_of_the_whole
+            and not (aspect == "symmetric" and _is_a_part(atom))
+            and re.search(pattern, words, re.IGNORECASE)
+        ):
             name = stem(atom) if (aspect, value) == ("rank", "2") else _name(atom)
             yield Hint(name, "sign" if value in _ONE_SIDED and _is_a_number(atom) else aspect, value)
+
+
+def _is_a_part(matrix: TexAtom) -> bool:
+    """Whoever writes `J^S` or `J^A` has a J that is not symmetric."""
+    return matrix.text in WEIGHTS and compact(matrix.sup) in ("S", "A", "sym", "asym")
 
 
 def _is_a_number(atom: TexAtom) -> bool:
     """Its sign says nothing of an array with the same letter."""
     return not (atom.sub or atom.font == "bold")
+
+
+def _of_what_is_counted(row: Row, after: str) -> Iterator[Hint]:
+    """ "$P$ patterns" ends the indices that patterns usually have."""
+    if len(row) == 1 and is_symbol(row[0]) and not row[0].has_scripts and (found := _COUNTED_NOUN.match(after)):
+        yield from (Hint(index, "last", stem(row[0])) for index in _COUNTED[found[1]])
 
 
 def _of_a_tuple(row: Row) -> Iterator[Hint]:
@@ -230,6 +269,12 @@ def hints_of_a_membership(row: Row) -> list[Hint]:
     return [hint for hint in hints((row[0], *row[at:]), "", "") if hint.aspect == "shape"] if is_of_a_name else []
 
 
+def hints_of_sums(row: Row) -> Iterator[Hint]:
+    """The set of `\\sum_{s \\in \\Omega}`, whose members the prose may give."""
+    scripts = (atom.sub for atom in walk(row) if atom.text == r"\sum")
+    return (hint for script in scripts for hint in hints(script, "", "") if hint.aspect == "set")
+
+
 def hints_of_cases(row: Row) -> Iterator[Hint]:
     """A name has no other values than the two for which `cases` give one."""
     for grid in (atom for atom in walk(row) if atom.text == CASES and len(atom.parts) == 2):
@@ -252,7 +297,7 @@ def hints_of_operators(row: Row) -> list[Hint]:
 
 def is_denied(before: str) -> bool:
     """Whether the formula after these words is one that the paper does not suppose."""
-    return bool(_NOT_SUPPOSED.search(before))
+    return bool(_NOT_SUPPOSED.search(before) or _CONTRASTED.search(before))
 
 
 def _as_meant(stated: Iterable[tuple[str, str]], before: str) -> Iterator[tuple[str, str]]:

@@ -25,6 +25,7 @@ from ..paper.symbols import (
 )
 
 _IMPLIED = (*"ijkl", r"\mu", r"\nu")
+_SPACES = (r"\Sigma", r"\Omega", "S")
 _SPARE = (r"\nu", r"\mu", "l")
 _IN_A_NAMED_LAYER = re.compile(r"[ijk]\\in(I_[vh]|vis(ible)?|hid(den)?)")
 _IN_A_LAYER = re.compile(rf"{_IN_A_NAMED_LAYER.pattern}|[ijk]\\in[VH]")
@@ -114,6 +115,8 @@ def over_plain_range(formula: Row, subsets: Container[str], sign: TexAtom) -> Te
     if any(each.label == SUBSET for each in sign.sub) or _has_rival_sets(formula, sign) or compact(sign.sub) in subsets:
         return sign
     is_a_member = len(sign.sub) == 3 and sign.sub[1].text == r"\in" and not sign.sub[0].has_scripts
+    if is_a_member and sign.sub[0].text not in "ijkl" and f"|{compact(sign.sub[2:])}|" in compact(formula):
+        return sign  # A set whose size is written is most often one of samples.
     if is_a_member and sign.text in (r"\sum", *EXTREMES) and _is_all_states(sign.sub[0], sign.sub[2], sign.text):
         return sign.but(sub=(sign.sub[0].but(font="bold"),))
     if sign.text not in (r"\sum", r"\prod") or not sign.sub:
@@ -154,7 +157,7 @@ def _in_its_layer(membership: Row) -> Row:
 
 def _is_all_states(state: TexAtom, members: TexAtom, sign: str) -> bool:
     is_a_cube = sign in EXTREMES and state.font == "bold" and bool(members.sup)
-    return is_a_cube or (stem(state) in USUAL_SPINS and members.text in (r"\Sigma", r"\Omega", "S"))
+    return is_a_cube or (stem(state) in USUAL_SPINS and members.text in _SPACES)
 
 
 def _with_shared_exclusion(script: Row) -> Row | None:
@@ -192,7 +195,12 @@ def data_sets(rows: Iterable[Row], hints: Container[tuple[str, str]]) -> set[str
     """Subscripts such as `v \\in D`, whose set is a D or is called a part of something. It lacks most states."""
     scripts = (atom.sub for row in rows for atom in walk(row) if atom.text in (r"\sum", r"\prod"))
     members = (each for each in scripts if len(each) == 3 and each[1].text == r"\in" and each[0].text not in "ijkl")
-    return {compact(each) for each in members if each[2].text == "D" or (stem(each[2]), "subset") in hints}
+    return {compact(each) for each in members if _is_a_part(each[2]) or (stem(each[2]), "subset") in hints}
+
+
+def _is_a_part(members: TexAtom) -> bool:
+    """The m of `\\Omega_m` picks some states, and the N of `\\Sigma_N` only counts the spins."""
+    return members.text == "D" or (members.text in _SPACES and compact(members.sub) not in ("", "N", "n", "L"))
 
 
 def _is_beside_the_data(script: str, rivals: set[str]) -> bool:
