@@ -15,6 +15,7 @@ from .cleaning import Gap
 
 BRACKETS = {"(": ")", "[": "]", r"\{": r"\}"}
 COVERED = "the accent covers the superscript"
+AN_INDEX = "index"  # the label of a script that is an index, though the formula for its name lacks it
 OPERATORS = {*SIGNS, *TIMES, *RELATIONS, "/", ":=", r"\equiv", r"\odot", PROPORTIONAL, DOTS}
 
 

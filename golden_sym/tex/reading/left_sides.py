@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from ...language.definitions import Definition
 from ...language.names import Array, Declared, Function, Kind, Variable
 from ..vocabulary import SEPARATORS, SIGNS
-from .atoms import BRACKETS, Row, TexAtom, compact, shown, split, unwrapped, walk
+from .atoms import AN_INDEX, BRACKETS, Row, TexAtom, compact, shown, split, unwrapped, walk
 from .averages import average_name
 from .choices import Choices
 from .inputs import LAWS
@@ -94,6 +94,7 @@ def _with_bare(row: Row, letter: TexAtom) -> Row:
 def _named(atom: TexAtom, formula: Row, names: Names | None) -> LeftSide:
     """A script that the formula lacks is a label, and so is one that names a function."""
     used = {each.text for each in walk(formula) if not each.is_upright}
+    used |= {each.text for each in atom.sub if each.label == AN_INDEX}
     scripts: list[TexAtom] = []
     lowered: tuple[Declared, ...] = ()
     shifts: list[tuple[str, int]] = []

@@ -36,6 +36,7 @@ from .remarks import STATING
 
 Expansion = Callable[[list[Token]], list[Token]]
 _SUPPOSING = {*STATING, *LOOSE, *(f"\\{name}" for name in ("neg", "exists", "succ", "succeq", "prec", "preceq"))}
+_MOST_STANDING = 16
 _NARROWING = ("+", "-", ">", "<", r"\ge", r"\le", r"\setminus", r"\backslash", "*")
 _HAS_A_RANGE = re.compile(r"e\^|\||\\(exp|tanh|cosh?|sin|sqrt|sigma\()")
 
@@ -77,12 +78,17 @@ def from_the_sentence(reader: Reader, formulas: Sequence[Row]) -> list[sympy.Bas
 def from_further_off(reader: Reader, clause: Clause, claim: Claim) -> list[sympy.Basic]:
     """What its paragraph, theorem or section supposes of the claim's names, unless a later relation denies it."""
     used, own = set(claim.used), {*map(compact, clause.supposed)}
-    later = [each for row in clause.supposed for each in _read_or_doubted(reader, row)]
+    latest_first = {compact(row): row for row in reversed(clause.standing)}
+    rows = [row for text, row in latest_first.items() if text not in own and used & _names_in(reader, row)]
+    if len(rows) > _MOST_STANDING:
+        reader.doubt(rows[0][0], "one of the many relations above it is a hypothesis", "state it with `%gs assume`")
+    if not 0 < len(rows) <= _MOST_STANDING:
+        return []
+    later = [each for row in clause.supposed[-_MOST_STANDING:] for each in _read_or_doubted(reader, row)]
     kept: dict[Row, list[sympy.Basic]] = {}
-    for row in {compact(each): each for each in reversed(clause.standing)}.values():
-        if compact(row) not in own and not used.isdisjoint(_names_in(reader, row)):
-            stated = [each for each in _read_or_doubted(reader, row) if not _is_denied(reader, each, later, claim)]
-            kept |= {row: stated} if stated else {}
+    for row in rows:
+        if stated := [each for each in _read_or_doubted(reader, row) if not _is_denied(reader, each, later, claim)]:
+            kept[row] = stated
             later += stated
     return [each for stated in kept.values() for each in stated] if kept and _is_meant(reader, [*kept]) else []
 
@@ -113,9 +119,8 @@ def _names_in(reader: Reader, row: Row) -> set[Declared]:
 
 def _is_denied(reader: Reader, stated: sympy.Basic, later: Sequence[sympy.Basic], claim: Claim) -> bool:
     """As "Suppose first that $x > 0$" is by "Now let $x < 0$"."""
-    if not (others := tuple(each for each in later if each.free_symbols & stated.free_symbols)):
-        return False
-    if not isinstance(stated, sympy.Rel):
+    others = tuple(each for each in later if each.free_symbols == stated.free_symbols)
+    if not others or not isinstance(stated, sympy.Rel) or stated.has(nodes.Sum, Use):
         return False
     denial = Chain(stated.args, (nodes.OPPOSITE[nodes.RELATION_NAMES[type(stated)]],))
     with suppress(InputError):

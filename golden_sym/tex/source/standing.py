@@ -18,7 +18,8 @@ from .sentences import (
 )
 from .tokens import TexFile
 
-_REACH, _LONGEST_SENTENCE = 6000, 400
+_REACH, _LONGEST_SENTENCE = 6000, 400  # characters
+_MOST_LASTING = 20  # sentences
 _A_DISPLAY = "\N{OBJECT REPLACEMENT CHARACTER}"
 _SPACED_DISPLAY = re.compile(rf"\s*(?:{DISPLAY.pattern})", DISPLAY.flags)
 _LEADS_TO_A_HYPOTHESIS = re.compile(
@@ -41,21 +42,16 @@ _NEW_PARAGRAPH = re.compile(
     rf"|(?<!{_A_DISPLAY}\. )\n\s*\n(?!\s*(Then|Hence|Thus|Therefore|It follows|[a-z]))"
 )
 _END = re.compile(rf"{SENTENCE_END.pattern}|\\(?:begin|end|item)\b|\n\s*\n")
-_START = (
-    r"(\W|\{[^{}]*\}|\[[^][]*\]|\*\*[^*]*\*\*|\\[a-z]+\b)*"
-    r"((now|also|further(more)?|moreover|next|first|finally|here|we|will|shall|can|may|let us|for simplicity),?\s+)*"
+_OPENING = re.compile(
+    r"(\{[^{}]*\}|\[[^][]*\]|\*\*[^*]*\*\*|\\[a-z]+|\W)*"
+    r"((now|also|further(more)?|moreover|next|first|finally|here|we|will|shall|can|may|let us|for simplicity),?\s+)*",
+    re.IGNORECASE,
 )
-_SUPPOSES = re.compile(rf"\b(let(?! us|')|suppos\w+|assum\w+)\b|^{_START}fix\b|{_IN_A_LIST}", re.IGNORECASE)
+_SUPPOSES = re.compile(r"\b(let(?! us|')|suppos\w+|assum\w+)\b|^fix\b")
 # With a display of its own, a sentence that opens so speaks of that display alone.
-_SETS = re.compile(
-    rf"{_START}(consider|take|set|put|choose|pick|recall|note|restrict|require|given|case|in the case)\b"
-    r"|.*\bthe following\b",
-    re.IGNORECASE | re.DOTALL,
-)
+_SETS = re.compile(r"^(consider|take|set|put|choose|pick|recall|restrict|require|given|(in the )?case)\b|the following")
+_GENERALISES = re.compile(r"(in (the )?general|more generally|for (general|arbitrary))\b")
 _DENIAL = re.compile(r"(?:\bnot|n't|\bno longer|\bwithout|\bneed to) (?:assum|suppos|requir|impos)")
-_GENERALISES = re.compile(
-    rf"{_START}(in general|more generally|for (general|arbitrary)|in the general)\b", re.IGNORECASE
-)
 _CONCLUDES = re.compile(r"\W*(Then|Hence|Thus|Therefore|In particular|It follows)\b")
 _LOOKS_BACK = re.compile(r"\W*(Recall|(The \w+ (step|line|(in)?equality)|We have|We) (use[sd]|needs|holds))\b")
 _LASTS = re.compile(
@@ -100,11 +96,17 @@ def _supposing(passage: str) -> list[str]:
     found: list[str] = []
     *earlier, own = SENTENCE_END.split(passage)
     for sentence in earlier:
-        if _GENERALISES.match(sentence):
+        words = _first_words(sentence)
+        if _GENERALISES.match(words):
             found.clear()
-        if _SUPPOSES.search(sentence) or (_SETS.match(sentence) and _A_DISPLAY not in sentence):
+        if _IN_A_LIST in sentence or _SUPPOSES.search(words) or (_SETS.search(words) and _A_DISPLAY not in sentence):
             found.append(sentence)
-    return [own] if _GENERALISES.match(own) else [*found, own]
+    return [own] if _GENERALISES.match(_first_words(own)) else [*found, own]
+
+
+def _first_words(sentence: str) -> str:
+    """From its verb on, in small letters."""
+    return _OPENING.sub("", sentence, count=1).lower()
 
 
 def _premises(statement: str) -> list[str]:
@@ -128,7 +130,7 @@ def _following(display: Display, after: str) -> list[str]:
 
 
 def _lasting_at(display: Display) -> list[str]:
-    return [text for reach, text in _lasting(display.start.source) if display.start.offset in reach]
+    return [text for reach, text in _lasting(display.start.source) if display.start.offset in reach][-_MOST_LASTING:]
 
 
 @lru_cache(maxsize=8)

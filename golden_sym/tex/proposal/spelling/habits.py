@@ -33,6 +33,7 @@ from .slopes import Primes, SubscriptSlopes
 from .snapshots import Snapshots
 from .summed_sets import partial_sets
 from .transfer import TransferMatrices
+from .uniform import UniformEntries
 from .unstated import Conditionals, Gradients, laws_of_the_model
 from .vectors import MatrixLines, has_a_block, has_a_primed_form, matrices_in
 
@@ -97,6 +98,7 @@ class Habits:
         self.capital_signs, self.transfer = capitals_as_signs(paper), TransferMatrices(paper)
         self.has_blocks = paper.mentions(SPEAKS_OF_COVARIANCES) and any(map(has_a_block, rows))
         self.snapshots, self.iterates = Snapshots(rows), Iterates(rows)
+        self.uniform = {section: UniformEntries(held, declared) for section, held in sections.items()}
         self.model_laws = laws_of_the_model(rows)
         self.conditionals, self.gradients = Conditionals(paper), Gradients(paper)
         self.numbered, self.samples = _numbered(paper), _samples(paper)

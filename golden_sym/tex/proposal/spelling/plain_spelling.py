@@ -154,6 +154,7 @@ class _Speller:
 
     def whole(self, row: Row) -> Row:
         habits, section = self.habits, self.formula.section
+        row = habits.uniform[section].spelled_out(row)
         row = events.with_complements(
             everywhere(events.with_classes_as_values(habits.classes[section], row), variates.with_intersections_listed)
         )

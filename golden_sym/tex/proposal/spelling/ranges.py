@@ -111,6 +111,8 @@ def over_layers(has_hidden_units: bool, sign: TexAtom) -> TexAtom:
 
 def over_plain_range(formula: Row, subsets: Container[str], sign: TexAtom) -> TexAtom:
     """`\\sum_{[s]}`, `\\sum_{(ij)}`, `\\sum_{v_i \\in V}` and `\\sum_{j \\in N[i]}` in their usual spellings."""
+    if sign.text not in (r"\sum", r"\prod", *EXTREMES):
+        return sign
     parts = split(sign.sub, [","])
     if any(each.label == SUBSET for each in sign.sub) or _has_rival_sets(formula, sign) or compact(sign.sub) in subsets:
         return sign

@@ -38,10 +38,12 @@ def as_inner_product(numbered: Container[str], atom: TexAtom) -> TexAtom:
         return as_a_factor(product, atom, atom.sup)
     if atom.sub:
         return atom
-    if not (len(first) == len(others) == 1 and is_symbol(first[0]) and not first[0].sup and others[0]):
+    if not (len(others) == 1 and first and others[0]):
         return atom
     if any(each.font == "bold" for each in atom.inside) or compact(atom.inside) in ("i,j", "j,k", "i,k", "k,l"):
         return atom
+    is_a_letter = len(first) == 1 and is_symbol(first[0]) and not first[0].sup
+    first = first if is_a_letter else (atom.bare().but(text="(", parts=(first,)),)
     second = (atom.bare().but(text="(", parts=(others[0],)),) if find(others[0], SIGNS) else others[0]
     return as_a_factor(
         template(r"\mathrm{first}^\top \mathrm{second}", atom, first=first, second=second), atom, atom.sup
