@@ -83,6 +83,7 @@ def _stays_in_the_limit(limit: nodes.Limit) -> str:
 
 def _misses_its_state(total: nodes.StateSum) -> bool:
     arrays = {entry.array for entry in total.body.atoms(Entry)}
+    arrays |= {name for name in total.body.atoms(Variable) if name.name == f"{total.array.name}_alone"}
     return bool(arrays) and bool(total.array.declaration.shape) and total.array not in total.body.free_symbols
 
 

@@ -91,6 +91,9 @@ _IN_WORDS_ALONE = {
         re.IGNORECASE,
     ): [Hint(name, "symmetric", DENIED) for name in WEIGHTS],
     re.compile(r"\bdensity (matrix|operator)|\bPauli (matri|operator|spin)"): _OF_A_QUANTUM_MODEL,
+    re.compile(r"spherical constraint|\bspins\b[^.,]{0,20}\bare( now)? (real|continuous)\b"): [
+        Hint(name, "values", "real") for name in USUAL_SPINS
+    ],
     re.compile(r"Rademacher (random )?(patterns|vectors|memories)"): [Hint("xi", "values", "spin")],
     re.compile(r"\b[Ss]pin-(1|one)\b(?!\s*[/-]|\s*half)|\bBlume"): [
         Hint(name, "values", "integer in -1..1") for name in ("s", "S", "sigma")
