@@ -112,3 +112,18 @@ def test_a_missing_dollar_does_not_turn_the_page_inside_out(tmp_path, slip):
 def test_a_display_that_opens_in_a_sentence_may_close_after_an_empty_line(tmp_path):
     page = read(tmp_path, "The sum is $$a + a = 2a\n\n+ 0$$ as shown.\n\n" + NAMES + CLAIM + "$$ 2a = a + a $$\n")
     assert [str(claim) for claim in page.claims] == ["2*a = a + a"]
+
+
+@pytest.mark.parametrize(
+    "prose",
+    [
+        "In zero field,",
+        "Let $a > 0$. The energy is\n\n$$ a^2 $$\n\nso that",
+        "Assume the following:\n\n1. $a > 0$.\n2. $b > 0$.\n\nThen",
+        "**Lemma 1.** Let $a > 0$. Then\n\n$$ a^2 > 0. $$\n\nThat is all.\n\n**Proof.** We have",
+    ],
+)
+def test_a_hypothesis_in_the_prose_keeps_a_claim_from_being_refuted(tmp_path, prose):
+    claim = f"\n\n{CLAIM}$$ |a| = a $$\n"
+    verdicts = [gs.check(read(tmp_path, f"{NAMES}\n{lead}{claim}").claims[0]).verdict for lead in (prose, "We have")]
+    assert verdicts == ["unknown", "refuted"]

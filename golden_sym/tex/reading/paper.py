@@ -324,7 +324,7 @@ def _claim(names: Names, clause: Clause, row: Row, marker: Marker, choices: Choi
         expect = expected_verdict(marker.expect) if marker.expect else None
         claim = narrowed.claim(str(marker.name), written, expect, row[0].token.line, marker.lemmas)
         doubt_pointwise(reader, row, claim, own)
-        doubt_ties(reader, row, claim, clause.supposed)
+        doubt_ties(reader, row, claim, (*clause.supposed, *clause.standing))
         doubt_other_values(reader, clause, claim)
         doubt_properties(reader, clause.sentences, claim, row[0])
         if standing := from_further_off(reader, clause, claim):

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 
 from ...language.claims import Claim
 from ...language.names import Declaration, Kind
-from ..source.worded import relations_in_words
+from ..source.worded import without_relations
 from .atoms import TexAtom
 from .reader import Reader
 
@@ -24,34 +24,41 @@ def _is_square(name: Declaration) -> bool:
 
 # Each with the names of which it would be news.
 _PROPERTIES: dict[str, Test] = {
-    r"(zero|vanishing|no|uniform|homogeneous|absence of( an?)?)( \w+)? (field|bias|threshold|coupling)": _is_any_real,
-    r"vanish(es)?\b|zero \$|(is|are) zero|(positive|negative)( \w+){1,3} \$|integers? \$|binary \$": _is_any_real,
+    r"(zero|vanishing|no|(absence of|without)( an?| any)?)( \w+)? (field|bias|threshold|coupling)": _is_any_real,
+    r"(uniform|homogeneous)( \w+)? (field|bias|threshold|coupling)": lambda name: (
+        _is_any_real(name) and bool(name.shape)
+    ),
+    r"vanish(es)?\b(?! as)|zero \$|(is|are) zero|(positive|negative)( \w+){1,3} \$|(integers?|binary) \$": _is_any_real,
+    r"off (the|all)( \w+)? (field|bias|coupling)": _is_any_real,
+    r"unit temperature": lambda name: name.name in ("beta", "T"),
     r"(zero|vanishing) diagonal|no self-": lambda name: _is_square(name) and not name.zero_diagonal,
     r"symmetr(ic|y)": lambda name: _is_square(name) and not name.symmetric,
     r"(semi-?)?definite\b": lambda name: _is_square(name) and not name.definite,
     r"(anti|skew)-?symmetric|diagonal (matri|\$)|is diagonal|stochastic (matri|\$)|commut": _is_square,
-    r"orthogonal|orthonormal|normali[sz]ed|unit (norm|length|vector|sphere)|eigenvector|sorted|centred|centered": (
+    r"orthogonal|orthonormal|normali[sz]ed(?!( \w+)? (distr|prob|dens))|unit (norm|length|vector|sphere)|eigenvector": (
         lambda name: bool(name.shape) and name.kind is not Kind.SIMPLEX
     ),
     r"distinct|different (sites|units|indices|spins|\$)|off-diagonal": lambda name: name.states is not None,
     r"convex|concav": lambda name: name.kind is Kind.FUNCTION and not name.curvature,
     r"(in|de)creasing|monoton": lambda name: name.kind is Kind.FUNCTION and not name.increasing,
-    r"independen(t(?! of)|ce)|uncorrelated|Markov": lambda name: name.is_law and len(name.arguments) > 1,
-    r"(?<=at )(the|an?|any|each|this) (\w+ )?((fixed|stationary|saddle|critical)[ -]point|optimum|m(in|ax)imum)": (
+    r"independen(t(?! of)|ce)|uncorrelated|Markov(?! chain Monte)": lambda name: (
+        name.is_law and len(name.arguments) > 1
+    ),
+    r"(^at|be) (the|an?|any|each|this) (\w+ )?"
+    r"((fixed|stationary|saddle|critical)[ -]point|optimum|m(in|ax)im(um|i[sz]er)|solution|root)": (
         lambda name: name.kind is Kind.REAL
     ),
 }
 _SUPPOSING_CLAUSE = re.compile(
-    r"\b(?:for|if|when|since|because|in|at|by|using|with|let|suppos\w+|assum\w+|tak(?:e|ing)|consider)\b"
-    r"(?:[^,;:$]|\$[^$]*\$)*",
+    r"\b(?:for|if|when|since|because|in|(?<![a-z$] )at|by|using|with(?:out)?|the(?= symmetry)|let|suppos\w+|assum\w+"
+    r"|tak(?:e|ing)|consider|switch|turn)\b(?:[^,;:$]|\$[^$]*\$)*",
     re.IGNORECASE,
 )
 
 
 def doubt_properties(reader: Reader, sentences: Sequence[str], claim: Claim, near: TexAtom) -> None:
     """Words that stand for a relation are left to the reading that assumes it."""
-    clauses = (found for each in sentences for found in _SUPPOSING_CLAUSE.findall(" ".join(each.split())))
-    for clause in (each for each in clauses if not any(relations_in_words(each))):
+    for clause in (found for each in sentences for found in _SUPPOSING_CLAUSE.findall(without_relations(each))):
         for words, is_news in _PROPERTIES.items():
             found = re.search(rf"(?<![a-z-])(?<!not )(?:{words})", clause, re.IGNORECASE)
             if found and any(is_news(name.declaration) for name in claim.used):

@@ -76,7 +76,7 @@ def _gives_entries_a_value(clause: Clause) -> bool:
 
 def _has_a_hidden_range(clause: Clause, parameters: Collection[str], is_range_read: bool) -> bool:
     """As after "for $j \\in \\partial i$", "and 0 otherwise" and "with $W_{ij} = 0$ for $i = j$"."""
-    equations = [row for row in clause.supposed if find(row, ["="])]
+    equations = [row for row in clause.supposed if find(row, ["="]) and find(row, [r"\pm"]) is None]
     singles_out = any(len(row) == 3 and _is_about(row, parameters) for row in equations)
     explains_another = any(row[0].text != clause.atoms[0].text and not _is_about(row, parameters) for row in equations)
     return (

@@ -49,7 +49,7 @@ def supposed_around(display: Display, expanded: Expansion) -> list[Row]:
 def with_their_prose(found: list[Clause], display: Display, expanded: Expansion) -> list[Clause]:
     sentences, supposed = standing_sentences(display), supposed_around(display, expanded)
     standing = relations_in((moved(tokenize(each), display.start) for each in formulas_in(sentences)), expanded)
-    is_narrowed = narrows_a_sum(display)
+    is_narrowed = narrows_a_sum(display, sentences)
     return [
         replace(each, supposed=supposed, standing=standing, sentences=sentences, has_a_worded_range=is_narrowed)
         for each in found

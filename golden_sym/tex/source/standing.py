@@ -6,127 +6,131 @@ import re
 from functools import lru_cache
 
 from .displays import Display
-from .sentences import (
-    DISPLAY,
-    FULL_STOP,
-    GOES_ON,
-    SENTENCE_END,
-    ends_its_sentence,
-    text_around,
-    without_conclusion,
-    without_layout,
-)
+from .flowing import A_DISPLAY, AN_ITEM, flowing
+from .sentences import FULL_STOP, GOES_ON, SENTENCE_END, text_around, without_conclusion, without_layout
 from .tokens import TexFile
 
 _REACH, _LONGEST_SENTENCE = 6000, 400  # characters
 _MOST_LASTING = 20  # sentences
-_A_DISPLAY = "\N{OBJECT REPLACEMENT CHARACTER}"
-_SPACED_DISPLAY = re.compile(rf"\s*(?:{DISPLAY.pattern})", DISPLAY.flags)
-_LEADS_TO_A_HYPOTHESIS = re.compile(
-    r"\b(if|suppose|assum\w+|such|satisf\w+|provided|subject to|whenever|conditions?|constraints?)( that)?\W*$", re.I
+
+_RESULT = r"thm|theo|lem|prop|cor|claim|exer|prob"
+_BLOCK = rf"\s*\{{\w*(?i:{_RESULT}|fact|exam|rem|assum)\w*\*?\}}"
+_BLOCK_START, _BLOCK_END = re.compile(rf"\\begin{_BLOCK}"), re.compile(rf"\\end{_BLOCK}")
+_IN_BOLD = r"(?:\*|_|\\text(?:bf|it)\{|\\emph\{|\\paragraph\{|\{\.|\{#)"
+_RESULT_START = re.compile(
+    rf"\\begin\s*\{{\w*(?i:{_RESULT})\w*\*?\}}|{_IN_BOLD}(?i:Theorem|Lemma|Proposition|Corollary|Claim|thm-|lem-)"
 )
-_FOOTNOTE = re.compile(r"\\footnote\s*\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}")
-_LIST = r"(?:itemize|enumerate|description|compact\w+)\*?"
-_CLOSED_LIST = re.compile(rf"\s*\\begin\s*\{{{_LIST}\}}((?:(?!\\begin\s*\{{{_LIST}).)*?)\\end\s*\{{{_LIST}\}}\s*", re.S)
-_OPEN_LIST = re.compile(rf"[.:]?\s*\\begin\s*\{{{_LIST}\}}(?:(?!\\begin\s*\{{{_LIST}).)*\\item\b", re.DOTALL)
-_IN_A_LIST = "\N{BULLET}"
-_BLOCK = re.compile(
-    r"\\(?P<side>begin|end)\s*\{(?P<name>\w*(thm|theo|lem|prop|cor|claim|fact|exam|exer|prob|rem|proof|sol)\w*\*?)\}",
-    re.IGNORECASE,
-)
-_ARGUES = re.compile("proof|sol", re.IGNORECASE)
-_PROVED_AT = re.compile(r"\s*\[[^]]*ref\{([^{}]*)\}")
+_PROOF_START = re.compile(rf"(?:\\begin\s*\{{|section\*?\{{|{_IN_BOLD})(?i:(?:IEEE)?proof|solution)\b")
+_PROOF_END = re.compile(r"\\end\s*\{(?:\w*proof|solution)|\\(?:qed|square|blacksquare|Box|(?:sub)?section)\b|[∎□]|QED")
+_CITES_A_STATEMENT = re.compile(r"(?i:proof of|assumptions?|conditions?|hypothes[ie]s)\b[^.$]{0,25}ref\{([^{}]*)\}")
 _SECTION = re.compile(r"\\(chapter|section)\b")
-_NEW_PARAGRAPH = re.compile(
-    rf"\\(chapter|(sub)*section|paragraph)\b\*?(\{{[^{{}}]*\}})?|(?i:{_BLOCK.pattern})"
-    rf"|(?<!{_A_DISPLAY}\. )\n\s*\n(?!\s*(Then|Hence|Thus|Therefore|It follows|[a-z]))"
+_BREAK = re.compile(
+    rf"\\(chapter|(sub)*section|paragraph)\b\*?(\{{[^{{}}]*\}})?|{_BLOCK_END.pattern}|\\end\{{\w*proof\}}"
 )
+_NEW_PARAGRAPH = re.compile(r"\n\s*\n(?!\s*(?:Then|Hence|Thus|Therefore|It follows|[a-z]))")
+_HEADING = re.compile(r"\\(?:(?:sub)*section|paragraph)\*?\{((?:[^{}]|\{[^{}]*\})*)\}")
+_NAMES_A_CASE = re.compile(r"\$|\b(zero|without)\b", re.IGNORECASE)
 _END = re.compile(rf"{SENTENCE_END.pattern}|\\(?:begin|end|item)\b|\n\s*\n")
+
 _OPENING = re.compile(
-    r"(\{[^{}]*\}|\[[^][]*\]|\*\*[^*]*\*\*|\\[a-z]+|\W)*"
-    r"((now|also|further(more)?|moreover|next|first|finally|here|we|will|shall|can|may|let us|for simplicity),?\s+)*",
+    r"(\{[^{}]*\}|\[[^][]*\]|\*\*[^*]*\*\*|\\[a-z]+|\W)*((now|also|further(more)?|moreover|next|first|finally),?\s+)*",
     re.IGNORECASE,
 )
-_SUPPOSES = re.compile(r"\b(let(?! us|')|suppos\w+|assum\w+)\b|^fix\b")
-# With a display of its own, a sentence that opens so speaks of that display alone.
-_SETS = re.compile(r"^(consider|take|set|put|choose|pick|recall|restrict|require|given|(in the )?case)\b|the following")
+_SUPPOSES = re.compile(r"\b(let(?! us|')|suppos\w+|assum\w+)\b|^(we )?fix\b")
+# With a display of its own, such a sentence speaks of that display alone.
+_SETS = re.compile(
+    r"(^|\b(we|us) (\w+ ){0,2})(consider|take|set|put|choose|pick|recall|restrict|require|work (at|in|with)|switch)\b"
+    r"|^(given|(in the )?case)\b|\bthe (following|case\s+\$)"
+)
+_PICKS_A_CASE = re.compile(r"(for|if|when)\b")
 _GENERALISES = re.compile(r"(in (the )?general|more generally|for (general|arbitrary))\b")
-_DENIAL = re.compile(r"(?:\bnot|n't|\bno longer|\bwithout|\bneed to) (?:assum|suppos|requir|impos)")
-_CONCLUDES = re.compile(r"\W*(Then|Hence|Thus|Therefore|In particular|It follows)\b")
-_LOOKS_BACK = re.compile(r"\W*(Recall|(The \w+ (step|line|(in)?equality)|We have|We) (use[sd]|needs|holds))\b")
+_CONCLUDES = re.compile(r"(then|hence|thus|therefore|so|in particular|it follows|in (this|that) case)\b")
+_SUPPOSES_NO_MORE = re.compile(
+    r"(?:\bnot|n't|\bno longer|\bwithout|\bneed to) (?:assum|suppos|requir|impos)|with equality|if and only if|\biff\b"
+)
+_LOOKS_BACK = re.compile(r"recall|(the \w+ (step|line|(in)?equality)|(note that )?we( have)?) (use[sd]|needs|holds)\b")
+
 _LASTS = re.compile(
     r"(?P<everywhere>[Tt]hroughout(?! (this|the) (sub)?section)|[Ii]n this (paper|work|article|thesis))"
-    r"|[Tt]hroughout|[Ff]rom (now|here) on|[Hh]enceforth|[Hh]ereafter"
-    r"|[Ii]n (what follows|the (following|sequel),?\s+we)"
-    r"|([Ii]n|[Ff]or) (this|the (rest|remainder) of (this|the)) ((sub)?section|chapter)"
+    r"|[Tt]hroughout|[Ff]rom (now|here) on|[Hh]enceforth|[Hh]ereafter|[Ii]n (what follows|the (following,|sequel))"
+    r"|[Ii]n the following we|([Ii]n|[Ff]or) (this|the (rest|remainder) of (this|the)) ((sub)?section|chapter)"
+)
+# An equation is held to be exact, though the paper is about a limit.
+_ANNOUNCES = re.compile(
+    r"\b(show|study|compute|derive|prove|train|present|propose|discuss|interested|large|small|limit)|\\(to|gg|ll)\b"
 )
 
 
 def standing_sentences(display: Display) -> list[str]:
-    """In the order of the paper. Its own sentence is among them, with its footnotes and displayed hypotheses."""
-    before, after = map(_flowing, text_around(display, _REACH))
-    edges = list(_BLOCK.finditer(before))
-    if not edges or edges[-1]["side"] == "end":
-        start = max((found.end() for found in _NEW_PARAGRAPH.finditer(before)), default=0)
-        nearby = _supposing(before[start:])
-    elif _ARGUES.search(edges[-1]["name"]):
-        nearby = [*_premises(_statement_proved(display, edges)), *_supposing(before[edges[-1].end() :])]
-    else:
-        nearby = _premises(before[edges[-1].end() :])
-    found = *_lasting_at(display), *nearby, *_following(display, after)
-    return [_DENIAL.split(each)[0] for each in found]
+    """Those further off come first. Its own sentence is among them, with its footnotes and displayed hypotheses."""
+    source, (before, after) = display.start.source, text_around(display, _REACH)
+    before = flowing(before).rstrip()
+    before += " " * before.endswith(".")
+    statement, proof = _still_open(_BLOCK_START, _BLOCK_END, before), _still_open(_PROOF_START, _PROOF_END, before)
+    nearby = [*_supposing(proof), *_premises(statement), *_supposing(_paragraph(before))]
+    nearby += _following(display, flowing(after))
+    labels = _CITES_A_STATEMENT.findall(" ".join(["proof" * bool(proof) + proof[:80], *nearby]))
+    cited = [_statement_at(source, label) for label in dict.fromkeys(labels)]
+    if proof and not cited:
+        cited.append(_last_result(before.removesuffix(proof)))
+    case = [f"For {title}" for title in _HEADING.findall(before)[-1:] if _NAMES_A_CASE.search(title)]
+    found = *_lasting_at(display), *case, *(each for text in cited for each in _premises(f"{text}. ")), *nearby
+    return [*dict.fromkeys(_SUPPOSES_NO_MORE.split(each)[0] for each in found if each.strip())]
 
 
-def _flowing(text: str) -> str:
-    """A list and a footnote run on in the sentence that they belong to. Of an open list, only the last item stays."""
-    text = _SPACED_DISPLAY.sub(_in_its_place, text)
-    text = _FOOTNOTE.sub(lambda note: f" ({SENTENCE_END.sub('; ', note[1])})", text)
-    text = _CLOSED_LIST.sub(lambda items: f" {' '.join(SENTENCE_END.sub('; ', items[1]).split())}. ", text)
-    return _OPEN_LIST.sub(f" {_IN_A_LIST} ", text)
+def _paragraph(text: str) -> str:
+    """The last one, with the one before it if that has no display to which its hypotheses would belong."""
+    *earlier, last = _NEW_PARAGRAPH.split(text[max((found.end() for found in _BREAK.finditer(text)), default=0) :])
+    return " ".join([*(each for each in earlier[-1:] if A_DISPLAY not in each), last])
 
 
-def _in_its_place(display: re.Match[str]) -> str:
-    is_a_hypothesis = _LEADS_TO_A_HYPOTHESIS.search(display.string[max(0, display.start() - 30) : display.start()])
-    formula = " ".join(display[display.lastindex or 0].split())
-    return (f" ${formula}$" if is_a_hypothesis else f" {_A_DISPLAY}") + (". " if ends_its_sentence(display) else " ")
+def _still_open(start: re.Pattern[str], end: re.Pattern[str], text: str) -> str:
+    """What follows the last start, unless that has ended."""
+    rest = text[max((found.end() for found in start.finditer(text)), default=len(text)) :]
+    return "" if end.search(rest) else rest
 
 
 def _supposing(passage: str) -> list[str]:
-    """The last sentence is the display's own."""
-    found: list[str] = []
+    """The last sentence is the display's own. The one before it counts too, if that picks a case or is built on."""
     *earlier, own = SENTENCE_END.split(passage)
-    for sentence in earlier:
+    found: list[str] = []
+    for count, sentence in enumerate(earlier, 1):
         words = _first_words(sentence)
-        if _GENERALISES.match(words):
-            found.clear()
-        if _IN_A_LIST in sentence or _SUPPOSES.search(words) or (_SETS.search(words) and _A_DISPLAY not in sentence):
-            found.append(sentence)
+        is_built_on = count == len(earlier) and (_PICKS_A_CASE.match(words) or _CONCLUDES.match(_first_words(own)))
+        is_local = (is_built_on or _SETS.search(words)) and A_DISPLAY not in sentence
+        found = [] if _GENERALISES.match(words) else found
+        found += [sentence] if is_local or AN_ITEM in sentence or _SUPPOSES.search(words) else []
+    if _first_words(own).startswith("otherwise"):
+        found = [re.sub(r"\bIf\b", "Unless", each) for each in found]
     return [own] if _GENERALISES.match(_first_words(own)) else [*found, own]
 
 
 def _first_words(sentence: str) -> str:
-    """From its verb on, in small letters."""
-    return _OPENING.sub("", sentence, count=1).lower()
+    """Without the markup and the adverbs that open it, and in small letters."""
+    return " ".join(_OPENING.sub("", sentence, count=1).lower().split())
 
 
 def _premises(statement: str) -> list[str]:
     *earlier, last = SENTENCE_END.split(statement)
-    return [*(each for each in earlier if not _CONCLUDES.match(each)), last]
+    return [*(each for each in earlier if not _CONCLUDES.match(_first_words(each))), last]
 
 
-def _statement_proved(display: Display, edges: list[re.Match[str]]) -> str:
-    """The one that the open proof names, or else the one before it. It ends with a full stop."""
-    text, proof = display.start.source.text, edges[-1]
-    if (cited := _PROVED_AT.match(proof.string, proof.end())) and (at := text.find(f"\\label{{{cited[1]}}}")) >= 0:
-        return _BLOCK.split(_flowing(without_layout(text[at : at + _REACH])))[0] + ". "
-    return proof.string[edges[-3].end() : edges[-2].start()] + ". " if edges[2:] else ""
+def _statement_at(source: TexFile, label: str) -> str:
+    _, _, rest = source.text.partition(f"\\label{{{label}}}")
+    statement, *others = _BLOCK_END.split(flowing(without_layout(rest[:_REACH])))
+    return statement if others and not _BLOCK_START.search(statement) else ""
+
+
+def _last_result(text: str) -> str:
+    _, *statements = _RESULT_START.split(text)
+    return _BLOCK_END.split(statements[-1])[0] if statements else ""
 
 
 def _following(display: Display, after: str) -> list[str]:
     """The rest of its sentence, or one such as "The last step uses $x > 0$."."""
     sentence = _END.split(after.lstrip())[0]
     goes_on = sentence and GOES_ON.match(sentence) and not FULL_STOP.search(display.written)
-    return [without_conclusion(sentence)] if goes_on or _LOOKS_BACK.match(sentence) else []
+    return [without_conclusion(sentence)] if goes_on or _LOOKS_BACK.match(_first_words(sentence)) else []
 
 
 def _lasting_at(display: Display) -> list[str]:
@@ -138,11 +142,10 @@ def _lasting(source: TexFile) -> list[tuple[range, str]]:
     """Each sentence such as "From now on $h = 0$.", with the offsets at which it holds."""
     text, found = source.text, []
     for cue in _LASTS.finditer(text):
-        head, tail = text[max(0, cue.start() - _LONGEST_SENTENCE) : cue.end()], text[cue.end() :][:_LONGEST_SENTENCE]
-        if not without_layout(head).endswith(cue[0]):
-            continue
-        before, after = (SENTENCE_END.split(_flowing(without_layout(each))) for each in (head, tail))
-        heading = None if cue["everywhere"] else _SECTION.search(text, cue.end())
-        sentence = before[-1].rpartition("\n\n")[2] + after[0]
-        found.append((range(cue.end(), heading.start() if heading else len(text)), sentence))
+        head = without_layout(text[max(0, cue.start() - _LONGEST_SENTENCE) : cue.end()])
+        tail = without_layout(text[cue.end() : cue.end() + _LONGEST_SENTENCE])
+        sentence = _END.split(flowing(head))[-1] + _END.split(flowing(tail))[0]
+        if head.endswith(cue[0]) and not _ANNOUNCES.search(sentence):
+            heading = None if cue["everywhere"] else _SECTION.search(text, cue.end())
+            found.append((range(cue.end(), heading.start() if heading else len(text)), sentence))
     return found

@@ -19,7 +19,7 @@ _RELATIONS = {
     "odd": r"{} \in 2\mathbb Z + 1",
     "small": r"{} \ll 1",
     "large": r"{} \gg 1",
-    "for some|there (is|are|exists?)( an?| some)?( unique)?": r"\exists {}",
+    "for some|there (is an?|is some|are some|exists?( an?| some)?)( unique)?": r"\exists {}",
 }
 _WORDS = "|".join(_RELATIONS)
 _NOUNS = "real|integer|number|constant|value|scalar|parameter|variable|weight|vector|matrix|matrices|of|enough"
@@ -54,8 +54,16 @@ _COMPARED = {
 }
 
 
+def _plain(prose: str) -> str:
+    return re.sub(r"[\s~]+", " ", re.sub(r"\\[()]", "$", _EMPHASIS.sub(r"\1", prose)))
+
+
+def without_relations(prose: str) -> str:
+    return _AFTER.sub("", _BEFORE.sub("", _plain(prose)))
+
+
 def relations_in_words(prose: str) -> Iterator[str]:
-    prose = re.sub(r"[\s~]+", " ", re.sub(r"\\[()]", "$", _EMPHASIS.sub(r"\1", prose)))
+    prose = _plain(prose)
     for found in (*_BEFORE.finditer(prose), *_AFTER.finditer(prose)):
         relation = next(each for words, each in _RELATIONS.items() if re.fullmatch(words, found["words"].lower()))
         yield from map(relation.format, re.findall(_LETTER, re.sub(r"\$,? and \$", ",", found["letters"])))

@@ -156,6 +156,9 @@ class Ranks:
         evidence, uses = self.evidence, self.evidence.uses.get(name, [])
         if not self._was_called_a_matrix(name):
             return False
+        letters = evidence.uses.keys() - {"e"}
+        if len(letters) > 1 and all(map(self._was_called_a_matrix, letters)):
+            return not evidence.told(name, "values", True)
         is_a_number = name in evidence.sizes or any(evidence.told(name, each, True) for each in ("sign", "values"))
         is_a_number |= any(use.within in ("script", "raised", "positive") or evidence.is_applied(use) for use in uses)
         others = (use for other, listed in evidence.uses.items() if other != name for use in listed)

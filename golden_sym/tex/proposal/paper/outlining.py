@@ -25,6 +25,7 @@ from .crossing import without_crossing_braces
 from .formulas import Outline, PaperFormula
 from .mending import usual_meanings, with_bracket_mended
 from .prose import (
+    IN_SOME_CASES,
     INLINE,
     hints,
     hints_in_words,
@@ -120,7 +121,11 @@ class _Outliner:
         for hint in (*hints(row, before, _COMMENT.sub("", text[after : after + 100])), *hints_of_a_membership(row)):
             self.found.tell(hint, self.section)
         if not is_denied(before) and (clause := only_statement(row)):
-            first, *others = stretches(replace(clause, supposed=supposed_around(display, self._edited(display))), ())
+            is_partial = bool(row[0].sub and IN_SOME_CASES.match(text, after))
+            clause = replace(
+                clause, supposed=supposed_around(display, self._edited(display)), has_other_cases=is_partial
+            )
+            first, *others = stretches(clause, ())
             is_open = self.found.uses_any(written, files.guessed | files.borrowed)
             guess = waypoint.doubt or (_MISSING_FILE if is_open else _CUT if first.is_guessed or others else "")
             for signed in with_each_sign(first.clause):

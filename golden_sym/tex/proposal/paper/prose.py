@@ -105,10 +105,10 @@ _COUNTED_NOUN = re.compile(rf"{_ADJECTIVES}({'|'.join(_COUNTED)})\b")
 _COUNT_OF_UNITS = re.compile(rf"\$([A-Za-z])\${_ADJECTIVES}(?:units|neurons|spins|nodes|sites)[\s~,]*$")
 _SPINS_TAKE_VALUES = re.compile(r"\bspins? (can )?takes? (on )?(the )?values( in| from)?[\s~]*$")
 _CONTRASTED = re.compile(
-    r"\b(rather than|instead of|as opposed to|unlike|in contrast (to|with))\b"
-    r"((?!\b(we|our|here|let|use|take|consider|this|now)\b)[^.;$])*(?<!, )$",
+    r"\b(rather than|instead of|as opposed to)( the( \w+){1,2})?[\s~]+$|\b(unlike|in contrast to)[\w\s]+, where[\s~]+$",
     re.IGNORECASE,
 )
+IN_SOME_CASES = re.compile(r",?\s*((for|if|when|on|between)\s+(?!all|each|every|any|\$)|with probability)")
 _SET_ASIDE = re.compile(r"\bnot (be )?(consider|treat|discuss|stud)|\bfuture\b|\belsewhere\b|\bbeyond\b")
 _TAKES_VALUES = re.compile(
     r"\s*(?:(?:can|may|now|only|that|which)\s+)*(?:takes?|taking|assumes?|has|have|with|is|are|be)\s+"
