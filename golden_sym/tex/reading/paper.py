@@ -324,14 +324,19 @@ def _claim(names: Names, clause: Clause, row: Row, marker: Marker, choices: Choi
         expect = expected_verdict(marker.expect) if marker.expect else None
         claim = narrowed.claim(str(marker.name), written, expect, row[0].token.line, marker.lemmas)
         doubt_pointwise(reader, row, claim, own)
-        doubt_ties(reader, row, claim, (*clause.supposed, *clause.standing))
-        doubt_other_values(reader, clause, claim)
-        doubt_properties(reader, clause.sentences, claim, row[0])
-        if standing := from_further_off(reader, clause, claim):
-            claim = replace(claim, written_assumptions=(*claim.written_assumptions, *standing))
+        claim = _under_the_prose(reader.for_prose(), clause, row, claim)
         claim = widened(reader, clause, claim)
     lines = tuple(atom.token.line for atom in row if atom.text in LINKS)
     return replace(claim, step_lines=lines) if isinstance(written, Chain) and len(lines) > 1 else claim
+
+
+def _under_the_prose(reader: Reader, clause: Clause, row: Row, claim: Claim) -> Claim:
+    """The claim itself or, as a rival, the claim with the hypotheses that stand further off."""
+    doubt_ties(reader, row, claim, clause.supposed + clause.standing)
+    doubt_other_values(reader, clause, claim)
+    doubt_properties(reader, clause.sentences, claim, row[0])
+    standing = from_further_off(reader, clause, claim)
+    return replace(claim, written_assumptions=(*claim.written_assumptions, *standing)) if standing else claim
 
 
 def _revised(claim: Claim, names: Names, choices: Choices) -> Claim:

@@ -50,8 +50,8 @@ def doubt_ties(reader: Reader, row: Row, claim: Claim, supposed: Iterable[Row]) 
     equations = [each for each in supposed if find(each, ["="]) == 1 and not each[0].sub]
     for moving, body in _moved(claim) if equations else ():
         for equation in equations:
-            head = reader.meaning(equation[0])
-            others = {each for each in map(reader.meaning, walk(equation[2:])) if isinstance(each, Variable)}
+            head = reader.meaning_in_prose(equation[0])
+            others = {each for each in map(reader.meaning_in_prose, walk(equation[2:])) if isinstance(each, Variable)}
             if not (isinstance(head, Variable) and moving in {each.name for each in others | {head}}):
                 continue
             is_inverse = bool(_ONE_OVER.match(compact(equation[2:])))

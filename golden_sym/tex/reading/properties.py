@@ -18,6 +18,10 @@ def _is_any_real(name: Declaration) -> bool:
     return name.kind is Kind.REAL and not name.bounds
 
 
+def _is_any_array(name: Declaration) -> bool:
+    return _is_any_real(name) and bool(name.shape)
+
+
 def _is_square(name: Declaration) -> bool:
     return len(name.shape) == 2 and name.shape[0] == name.shape[1]
 
@@ -25,9 +29,7 @@ def _is_square(name: Declaration) -> bool:
 # Each with the names of which it would be news.
 _PROPERTIES: dict[str, Test] = {
     r"(zero|vanishing|no|(absence of|without)( an?| any)?)( \w+)? (field|bias|threshold|coupling)": _is_any_real,
-    r"(uniform|homogeneous)( \w+)? (field|bias|threshold|coupling)": lambda name: (
-        _is_any_real(name) and bool(name.shape)
-    ),
+    r"(uniform|homogeneous)( \w+)? (field|bias|threshold|coupling)": _is_any_array,
     r"vanish(es)?\b(?! as)|zero \$|(is|are) zero|(positive|negative)( \w+){1,3} \$|(integers?|binary) \$": _is_any_real,
     r"off (the|all)( \w+)? (field|bias|coupling)": _is_any_real,
     r"unit temperature": lambda name: name.name in ("beta", "T"),

@@ -62,7 +62,7 @@ def doubt_other_values(reader: Reader, clause: Clause, claim: Claim) -> None:
     """Its sentence has bits or reals where spins are declared, or drops a declared symmetry."""
     prose, stated = " ".join(clause.sentences), clause.supposed + clause.standing
     for row in (each for each in stated if each[0].is_name):
-        name = reader.meaning(row[0])
+        name = reader.meaning_in_prose(row[0])
         if not (isinstance(name, Variable | Array) and name in claim.used and name.declaration.kind in STATE_VALUES):
             continue
         kinds = {_kind_listed(each) for each in stated if each[0].text == row[0].text}

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -80,6 +81,19 @@ class Reader:
     def meaning(self, atom: TexAtom) -> Any:
         match = self.resolve(atom)
         return match.meaning if match else None
+
+    def meaning_in_prose(self, atom: TexAtom) -> Any:
+        """A letter that only the prose has must not keep a display from being read."""
+        try:
+            return self.meaning(atom)
+        except InputError:
+            return None
+
+    def for_prose(self) -> Reader:
+        """One whose spellings bind no display."""
+        names = copy(self.names)
+        names.notation = replace(names.notation, symbols=dict(names.notation.symbols))
+        return replace(self, names=names)
 
     def is_integer(self, atom: TexAtom) -> bool:
         return bool(getattr(self.meaning(atom), "is_integer", False))

@@ -18,7 +18,7 @@ from .conditions import conditions
 from .layout import layout
 from .reader import Reader
 
-STATING = {
+CONDITION_SIGNS = {
     *RELATIONS,
     *(f"\\{name}" for name in ["in", "notin", "to", "rightarrow", "approx", "simeq", "sim", "ll", "gg", "perp"]),
 }
@@ -73,7 +73,7 @@ def _is_words(atom: TexAtom) -> bool:
 def _stated(reader: Reader, row: Row) -> list[sympy.Rel]:
     """Raises `InputError` if the remark seems to state something that cannot be read."""
     words = " ".join(atom.text.removeprefix(r"\text").strip("{}") for atom in row if _is_words(atom))
-    if find(tuple(walk(row)), STATING) is None:
+    if find(tuple(walk(row)), CONDITION_SIGNS) is None:
         if _HYPOTHESIS.search(f"{words} {compact(row)}") or compact(row) in _OTHER_RELATIONS:
             raise InputError("a hypothesis in words")
         return []

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -14,7 +13,8 @@ from ...language import nodes
 from ...language.claims import Chain, Claim
 from ...language.definitions import Definition, Use
 from ...language.errors import InputError
-from ...language.names import Array, Declared, Kind, Variable, declared_in
+from ...language.lowering import lower
+from ...language.names import Array, Declared, declared_in
 from ...language.text import to_text
 from ...language.universal import ForAll
 from ...language.walk import replaced
@@ -23,8 +23,7 @@ from ..source.displays import Display
 from ..source.sentences import formulas_in, hypotheses_around
 from ..source.standing import standing_sentences
 from ..source.tokens import Token, moved, tokenize
-from ..vocabulary import LOOSE
-from .atoms import BRACKETS, Row, TexAtom, compact, find, joined, shown, split, unwrapped, walk
+from .atoms import Row, TexAtom, compact, find, joined, shown, split, unwrapped, walk
 from .choices import Choices, Fork
 from .clauses import Clause
 from .conditions import conditions, is_for_all
@@ -32,13 +31,10 @@ from .layout import layout
 from .naming import Names, own_name
 from .premises import hypotheses
 from .reader import Reader
-from .remarks import STATING
+from .unread_relations import SUPPOSING, may_restrict
 
 Expansion = Callable[[list[Token]], list[Token]]
-_SUPPOSING = {*STATING, *LOOSE, *(f"\\{name}" for name in ("neg", "exists", "succ", "succeq", "prec", "preceq"))}
 _MOST_STANDING = 16
-_NARROWING = ("+", "-", ">", "<", r"\ge", r"\le", r"\setminus", r"\backslash", "*")
-_HAS_A_RANGE = re.compile(r"e\^|\||\\(exp|tanh|cosh?|sin|sqrt|sigma\()")
 
 
 def supposed_around(display: Display, expanded: Expansion) -> list[Row]:
@@ -61,7 +57,7 @@ def relations_in(formulas: Iterable[list[Token]], expanded: Expansion) -> list[R
     for tokens in formulas:
         with suppress(InputError):
             rows.append(layout(expanded(tokens)))
-    return [each for row in rows if find(unwrapped(row), _SUPPOSING) is not None for each in _equations(row)]
+    return [each for row in rows if find(unwrapped(row), SUPPOSING) is not None for each in _equations(row)]
 
 
 def _equations(row: Row) -> list[Row]:
@@ -100,21 +96,20 @@ def _is_meant(reader: Reader, formulas: Sequence[Row]) -> bool:
 
 def _read_or_doubted(reader: Reader, row: Row) -> list[sympy.Basic]:
     try:
-        return [each for each in _supposed(reader, row) if not _repeats_a_definition(each)]
+        stated = [each for each in _supposed(reader, row) if not _repeats_a_definition(each)]
+        for each in stated:
+            lower(each)  # It refuses what is ill-formed.
+        return stated
     except InputError:
-        if _may_restrict(reader, row):
+        if may_restrict(reader, row):
             reader.doubt(row[0], f"the claim is meant only for {shown(row)}", "state that with `%gs assume`")
         return []
 
 
 def _names_in(reader: Reader, row: Row) -> set[Declared]:
     """The declared ones, also through definitions."""
-    found: set[Declared] = set()
-    for atom in walk(row):
-        with suppress(InputError):
-            if isinstance(meaning := reader.meaning(atom), Declared | Definition):
-                found.update(declared_in(meaning))
-    return found
+    meanings = map(reader.meaning_in_prose, walk(row))
+    return {*declared_in(*(each for each in meanings if isinstance(each, Declared | Definition)))}
 
 
 def _is_denied(reader: Reader, stated: sympy.Basic, later: Sequence[sympy.Basic], claim: Claim) -> bool:
@@ -189,39 +184,3 @@ def _at_every_index(reader: Reader, row: Row) -> Row:
     letters = {text: letter for text, letter in letters.items() if text not in quantified}
     sign, comma, colon = (TexAtom(text, row[0].token) for text in (r"\forall", ",", ":"))
     return (sign, *joined(comma, ((each,) for each in letters.values())), colon, *row) if letters else row
-
-
-def _may_restrict(reader: Reader, row: Row) -> bool:
-    """Of a relation that is not read. Many only repeat a declaration."""
-    at = find(row, _SUPPOSING)
-    if not at or row[at].text not in ("=", r"\in", r"\sim"):
-        meanings = [reader.meaning(atom) for atom in row if atom.is_name and atom.text not in _SUPPOSING]
-        return None not in meanings or any(isinstance(each, Declared) and not each.is_integer for each in meanings)
-    name, members = reader.meaning(row[0]), row[at + 1 :]
-    if not (isinstance(name, Variable | Array) and members):
-        return False
-    if name.is_integer:
-        return _may_be_some_integers(reader, row[at], members)
-    if row[at].text == "=" and len(row[0].sub) > 1 and any(atom.sub for atom in members):
-        return True  # A formula for the entries of a matrix gives it a structure.
-    return name.declaration.kind is Kind.REAL and _may_be_some_reals(row[at], members, bool(name.declaration.bounds))
-
-
-def _may_be_some_integers(reader: Reader, sign: TexAtom, members: Row) -> bool:
-    first = members[0]
-    is_a_multiple = first.is_digit and (sign.text == r"\in" or (len(members) > 1 and members[1].is_name))
-    is_a_subset = isinstance(reader.meaning(first), Array) or is_a_multiple
-    return is_a_subset or any(reader.is_integer(atom) and atom.text in "ijkl" for atom in walk(members))
-
-
-def _may_be_some_reals(sign: TexAtom, members: Row, has_bounds: bool) -> bool:
-    first = members[0]
-    if first.text in (r"\pm", r"\{") or (first.is_digit and find(members, [","]) is not None):
-        return True
-    if first.font == "bb" and first.text in "RC":
-        return not has_bounds and find(first.sub + first.sup + members, _NARROWING) is not None
-    if sign.text == r"\in":
-        may_be_the_whole_space = not members[1:] and not first.sub and (first.font == "cal" or not first.sup)
-        return not has_bounds if first.text in BRACKETS else first.font == "bb" or not may_be_the_whole_space
-    is_one_value = first.is_name and not members[1:]
-    return sign.text == "=" and (is_one_value or bool(_HAS_A_RANGE.match(compact(members))))
