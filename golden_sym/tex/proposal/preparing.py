@@ -18,6 +18,7 @@ from .paper.symbols import LAW_LETTERS, PARAMETERS, Occurrence, stem
 from .spelling.counted import OF_A_SIZE
 from .spelling.densities import countable, over_all_values, with_cells
 from .spelling.labels import with_labelled_laws
+from .spelling.letters import with_counts_apart
 from .spelling.parameters import (
     fixed_parameters,
     idle_parameters,
@@ -132,6 +133,9 @@ def _changes(found: Gathering, parameters: set[str]) -> list[Callable[[Row], Row
         changes.append(squared)
     if found.is_bold and (counters := _only_on_laws(found, open_uses)):
         changes.append(partial(with_labelled_laws, counters))
+    sizes = {size for symbols in found.surveyed.values() for size in symbols.sizes}
+    if counts := {use.atom.text for use in open_uses if use.name in sizes and (use.is_bold or use.indices)}:
+        changes.append(partial(with_counts_apart, counts))
     if apart := samples_apart([use for use in open_uses if use.name not in found.confirmed]):
         changes.append(apart)
     if is_apart:

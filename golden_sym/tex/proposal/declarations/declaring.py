@@ -27,6 +27,7 @@ _FEW_VALUES |= {("1", "2"): "integer in 1..2", ("1", "2", "3"): "integer in 1..3
 _MORE_CLASSES = re.compile(r"(three|\$[^$]+\$) (classes|models|hypotheses)|multi-?class")
 _TWO_CLASSES = re.compile(r"two[ -](class|model|hypothes)|binary class")
 _REGRESSION, _OF_A_POSITIVE_BETA = re.compile("[Rr]egression"), re.compile("[Tt]emperature|precision")
+_SPEAKS_OF_BITS = re.compile(r"\bbits?\b|\{ ?0, ?1 ?\\\}|Bernoulli")
 _EXPONENTS = ("alpha", "beta")
 _ONE_SITE = re.compile(r"s_?[1-9]")
 _ONE_ENTRY = re.compile(r"(s|S|sigma)_?([1-9]|N|Np1)")
@@ -236,7 +237,7 @@ class Declarer:
         is_summed, is_variate = is_summed or name in self.evidence.summed, name in self.evidence.variates
         is_discrete = told in ("bit", "spin") or told.startswith("integer")
         if (is_summed or self._is_traced(name) or (is_variate and is_state)) and not is_discrete:
-            return "spin" if name in _USUALLY_SPINS else "bit"
+            return "spin" if name in _USUALLY_SPINS or (name == "x" and self._is_about_spins_alone) else "bit"
         if not told and (of_its_vector := self._values_of_its_vector(name)):
             return of_its_vector
         is_a_site = (self.ranks.of(name) and name in USUAL_SPINS) or _ONE_SITE.fullmatch(name)
@@ -267,6 +268,10 @@ class Declarer:
     def _is_traced(self, name: str) -> bool:
         atoms = (atom for formula in self.evidence.surveyed for atom in walk(formula.row))
         return name in _USUALLY_SPINS and any(atom.text.lower() == "tr" for atom in atoms) and self.ranks.of(name) > 0
+
+    @property
+    def _is_about_spins_alone(self) -> bool:
+        return self.evidence.paper.mentions(SPEAKS_OF_SPINS) and not self.evidence.paper.mentions(_SPEAKS_OF_BITS)
 
     @property
     def _is_about_regression(self) -> bool:

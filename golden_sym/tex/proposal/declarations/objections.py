@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Hashable
+from itertools import pairwise
 
 from ...reading.atoms import compact, split, walk
 from ...reading.clauses import LINKS
+from ...reading.derivatives import is_d
 from ...vocabulary import SIGNS
 from ..paper.facts import SOME_STATES
 from ..paper.formulas import PaperFormula
+from ..paper.respelling import rows_in
 from ..paper.symbols import LAW_LETTERS, Occurrence
 from ..spelling.densities import CELL, countable, over_all_values
 from .evidence import SIZE_LETTERS, Bolder, Evidence
@@ -17,6 +21,7 @@ from .lengths import Lengths
 from .random_variables import holds_for_any_values
 from .ranks import Ranks
 
+_AT_AN_ACCENTED_INDEX = re.compile(r"(\w+)_(bar|hat|tilde)[a-z]")
 _OF_SUBSETS = (r"\notin", r"\setminus", r"\subset", r"\subseteq", r"\cup", r"\cap")
 
 
@@ -39,6 +44,10 @@ class Objections:
             return "i may be the imaginary unit"
         if any(name in each.integrated & {*each.summed, *each.bound} for each in self.evidence.surveyed.values()):
             return f"{name} is both summed and integrated over"
+        if name.startswith("P_") and self._has_a_measure():
+            return f"d{name} may be a measure, and no differential"
+        if (entry := _AT_AN_ACCENTED_INDEX.fullmatch(name)) and entry[1] in self.evidence.summed:
+            return f"{name} may be an entry of {entry[1]}; write its index as a plain letter"
         if self._is_differentiated_as_a_constant(name, uses):
             return f"{name} is differentiated, and has no definition"
         if self._may_be_an_upper_index(name, uses):
@@ -62,6 +71,10 @@ class Objections:
             return False
         is_function = any(map(self.evidence.is_applied, uses)) or self.evidence.inputs.get(name)
         return not is_function and not any(use.within == "bottom" for use in uses)
+
+    def _has_a_measure(self) -> bool:
+        pairs = (pair for formula in self.evidence.surveyed for row in rows_in(formula.row) for pair in pairwise(row))
+        return any(is_d(sign) and name.text.startswith("P") for sign, name in pairs)
 
     def _has_moving_entries(self, name: str) -> bool:
         evidence = self.evidence

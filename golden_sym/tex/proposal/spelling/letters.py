@@ -12,7 +12,7 @@ from ...reading.naming import spellings
 from ...reading.usage import holds_arguments, neighbours
 from ...vocabulary import DOTS
 from ..paper.respelling import as_one_name, each_atom, everywhere
-from ..paper.symbols import BINDERS
+from ..paper.symbols import BINDERS, stem
 
 _HALF_OF_P = re.compile(r"-?(p/2|\\frac\{p\}\{2\})")
 _OF_A_POSTERIOR = re.compile(r"[mSVab]|\\(mu|[Ss]igma|[Ll]ambda|tau|alpha|beta|kappa|nu)")
@@ -101,6 +101,16 @@ def _with_a_count(row: Row) -> Row:
         as_one_name(atom, "p_count") if compact((atom,)) == "p" and not (after and after.text in BRACKETS) else atom
         for atom, after in zip_longest(row, row[1:])
     )
+
+
+def with_counts_apart(letters: Container[str], formula: Row) -> Row:
+    """The m that counts the units, beside their means `m_i`."""
+
+    def apart(atom: TexAtom) -> TexAtom:
+        is_a_count = atom.text in letters and not (atom.sub or atom.font or atom.accent)
+        return as_one_name(atom, f"{stem(atom)}_count") if is_a_count else atom
+
+    return each_atom(formula, apart)
 
 
 def _has_e_for_an_argument(row: Row) -> bool:
