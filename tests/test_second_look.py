@@ -52,3 +52,10 @@ def test_a_fault_in_a_guess_is_reported_at_its_formula(tmp_path, monkeypatch):
     monkeypatch.setattr(Step, "bold_readings", lambda _: [][0])
     reading, result = SecondLook(drafter(tmp_path, r"\[ 2a = 3a + b \]"), [Job(0, 0)], SECONDS, False)(0)
     assert result is None and "which is a bug (IndexError" in reading.error.message
+
+
+def test_a_narrowed_claim_holds_only_at_enough_points(tmp_path, monkeypatch):
+    paper = drafter(tmp_path, r"\[ \log(x - y) \le \sinh(x - y) + \sin(xy)^2\cos(x) + 1 \]")
+    assert outcome(paper, 1) == "holds"
+    monkeypatch.setattr("golden_sym.cli.second_look._FEWEST_SAMPLES", 10**6)
+    assert outcome(paper, 1) == "fails"

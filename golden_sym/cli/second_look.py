@@ -27,6 +27,7 @@ from ..tex.proposal.second_look import Step
 
 Finding = tuple[AttemptedReading, Result | None]
 _BOLD_SHARE, _GLANCE = 0.4, 0.05  # of the time for a claim
+_FEWEST_SAMPLES = 20  # of a claim that is narrowed to where it has a value
 _WHERE_IT_HAS_A_VALUE = {"domain": Given("only where each part has a value")}
 CLAIMS_FOR_A_STEP = 4  # how much longer all the readings of a step may take
 
@@ -127,7 +128,9 @@ class SecondLook:
             result = check(claim, self.seconds * _BOLD_SHARE, diagnose=False)
             if result.verdict is Verdict.UNDEFINED and may_narrow:
                 return self._if_it_holds(where_it_has_a_value(claim), False)
-            return result if result.verdict.holds else None
+            # The few points that have a value may all be ones at which a function is constant.
+            is_thin = not may_narrow and result.verdict is Verdict.TESTED and result.samples < _FEWEST_SAMPLES
+            return result if result.verdict.holds and not is_thin else None
         return None
 
     def _if_it_fails(self, reading: AttemptedReading) -> Finding | None:
