@@ -97,7 +97,7 @@ def _supposing(passage: str) -> list[str]:
     for count, sentence in enumerate(earlier, 1):
         words = _first_words(sentence)
         is_built_on = count == len(earlier) and (_PICKS_A_CASE.match(words) or _CONCLUDES.match(_first_words(own)))
-        is_local = (is_built_on or _SETS.search(words)) and A_DISPLAY not in sentence
+        is_local = (is_built_on or _SETS.search(words)) and A_DISPLAY not in sentence and " either " not in words
         found = [] if _GENERALISES.match(words) else found
         found += [sentence] if is_local or AN_ITEM in sentence or _SUPPOSES.search(words) else []
     if _first_words(own).startswith("otherwise"):
