@@ -47,9 +47,8 @@ def left_open(setting: Surroundings) -> str:
 
 def _is_a_whole_side(step: PaperFormula, uses: list[Occurrence]) -> bool:
     """And stands nowhere else, so that the step can only give it a name or a condition."""
-    return len(uses) == 1 and any(
-        [atom.token for atom in side] == [uses[0].atom.token] for side in split(step.row, LINKS)
-    )
+    alone = {side[0].token for side in split(step.row, LINKS) if len(side) == 1}
+    return len(uses) == 1 and uses[0].atom.token in alone
 
 
 def _definition_of(known: Knowledge, near: PaperFormula, calls: list[Occurrence]) -> PaperFormula | None:

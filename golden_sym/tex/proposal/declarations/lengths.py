@@ -166,7 +166,9 @@ class Lengths:
         """What another section says yields to an N that these formulas have."""
         told, uses = self.evidence.told(letter, "last"), self.evidence.uses
         is_stale = not self.evidence.told(letter, "last", only_here=True) and told not in uses and letter in "ij"
-        return "" if is_stale and "N" in uses else f"{told}_count" if f"{told}_count" in uses else told
+        if is_stale and "N" in uses:
+            return ""
+        return f"{told}_count" if f"{told}_count" in uses else told
 
     def _are_one(self, axis: Hashable, other: Hashable) -> bool:
         return self.axes.root(axis) == self.axes.root(other)

@@ -60,10 +60,7 @@ _WORDS = {
     r"\bPotts (spin|variable)": ("values", "integer in 1..q"),
     r"non-?negative": ("values", "nonnegative"),
     r"\bsubsets?\b|\bbatch|neighbo|\b(training|data|test|sample)[ -]?(set|data)": ("subset", "subset"),
-    r"\b(set|collection) of( \w+){1,3} (with|such|whose|that|which|having|for which|satisfying)\b": (
-        "subset",
-        "subset",
-    ),
+    r"\b(set|collection) of( \w+){1,3} (with|such|whose|that|which|having|satisfying)\b": ("subset", "subset"),
     r"one-hot|\b1-of-": (SOME_STATES, "is one-hot"),
     r"(magnetic|external) field": ("field", "field"),
     r"(?<!a )sigmoid|logistic": ("function", "sigmoid"),
@@ -196,11 +193,8 @@ def hints(row: Row, before: str, after: str) -> Iterator[Hint]:
             yield Hint(atom.text, "line", line)
         if atom.text in LAW_LETTERS and not at and (_OF_THE_DATA.search(before) or _IS_OF_THE_DATA.match(after)):
             yield Hint(_name(atom), "data", "data")
-        if (
-            _NO_SYMMETRY.search(words)
-            or _is_a_part(atom)
-            or (_AFTER_AN_ENTRY.search(before) and _ARE_UNRELATED.match(after))
-        ):
+        are_unrelated = _AFTER_AN_ENTRY.search(before) and _ARE_UNRELATED.match(after)
+        if are_unrelated or _NO_SYMMETRY.search(words) or _is_a_part(atom):
             yield from (Hint(_name(atom), aspect, DENIED) for aspect in ("symmetric", "hollow"))
         yield from () if _DENIAL.search(words) else _in_the_words(atom, words, before)
 
@@ -220,11 +214,8 @@ def _in_the_words(atom: TexAtom, words: str, before: str) -> Iterator[Hint]:
         words = re.sub(r"\b(is|are) (positive|negative)\b(?![ -](semi|def))", "", words)
     for pattern, (aspect, value) in _WORDS.items():
         is_of_the_whole = aspect != "rank" or not atom.sub or compact(atom.sub).isdigit()
-        if (
-            is_of_the_whole
-            and not (aspect == "symmetric" and _is_a_part(atom))
-            and re.search(pattern, words, re.IGNORECASE)
-        ):
+        is_of_the_whole &= aspect != "symmetric" or not _is_a_part(atom)
+        if is_of_the_whole and re.search(pattern, words, re.IGNORECASE):
             name = stem(atom) if (aspect, value) == ("rank", "2") else _name(atom)
             yield Hint(name, "sign" if value in _ONE_SIDED and _is_a_number(atom) else aspect, value)
 

@@ -56,7 +56,9 @@ def why_no_identity(formula: PaperFormula) -> str:
         return "a law or a limit"
     if find(row, (*LINKS, r"\propto")) is None:
         return "no equation"
-    if any(hint.aspect not in ("rank", "covariance") for hint in hints(row, "", "")) or _is_an_ordered_list(formula):
+    if any(hint.aspect not in ("rank", "covariance", "subset") for hint in hints(row, "", "")) or _is_an_ordered_list(
+        formula
+    ):
         return "a hypothesis"
     left, right, *more = split(row, LINKS)
     if right[1:] and right[-1].text == DOTS:
