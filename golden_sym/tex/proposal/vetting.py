@@ -14,6 +14,7 @@ from ...language.names import Array, Entry, Kind, Variable, declared_in
 from ...language.text import to_text
 from ..reading.pointwise import names_in
 from ..vocabulary import AVERAGE
+from .paper.respelling import ALONE
 from .paper.symbols import PARAMETERS, WEIGHTS
 
 _INVERSES = {"T": "beta", "beta": "T"}
@@ -83,7 +84,7 @@ def _stays_in_the_limit(limit: nodes.Limit) -> str:
 
 def _misses_its_state(total: nodes.StateSum) -> bool:
     arrays = {entry.array for entry in total.body.atoms(Entry)}
-    arrays |= {name for name in total.body.atoms(Variable) if name.name == f"{total.array.name}_alone"}
+    arrays |= {name for name in total.body.atoms(Variable) if name.name == f"{total.array.name}_{ALONE}"}
     return bool(arrays) and bool(total.array.declaration.shape) and total.array not in total.body.free_symbols
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 from ...language.claims import Claim
 from ...language.names import Declaration, Kind
@@ -59,9 +60,17 @@ _SUPPOSING_CLAUSE = re.compile(
 
 
 def doubt_properties(reader: Reader, sentences: Sequence[str], claim: Claim, near: TexAtom) -> None:
+    for words, is_news in (found for each in sentences for found in _properties_in(each)):
+        if any(is_news(name.declaration) for name in claim.used):
+            reader.doubt(near, f'"{words}" states a hypothesis', "declare or assume it")
+
+
+@lru_cache(maxsize=256)  # Every reading of a formula asks again.
+def _properties_in(sentence: str) -> list[tuple[str, Test]]:
     """Words that stand for a relation are left to the reading that assumes it."""
-    for clause in (found for each in sentences for found in _SUPPOSING_CLAUSE.findall(without_relations(each))):
-        for words, is_news in _PROPERTIES.items():
-            found = re.search(rf"(?<![a-z-])(?<!not )(?:{words})", clause, re.IGNORECASE)
-            if found and any(is_news(name.declaration) for name in claim.used):
-                reader.doubt(near, f'"{found[0].strip("$ ")}" states a hypothesis', "declare or assume it")
+    return [
+        (found[0].strip("$ "), is_news)
+        for clause in _SUPPOSING_CLAUSE.findall(without_relations(sentence))
+        for words, is_news in _PROPERTIES.items()
+        if (found := re.search(rf"(?<![a-z-])(?<!not )(?:{words})", clause, re.IGNORECASE))
+    ]

@@ -20,9 +20,9 @@ from ...language.universal import ForAll
 from ...language.walk import replaced
 from ..source.conventions import narrows_a_sum
 from ..source.displays import Display
-from ..source.sentences import formulas_in, hypotheses_around
+from ..source.sentences import formulas_in, hypotheses_around, placed_at
 from ..source.standing import standing_sentences
-from ..source.tokens import Token, moved, tokenize
+from ..source.tokens import Token
 from .atoms import Row, TexAtom, compact, find, joined, shown, split, unwrapped, walk
 from .choices import Choices, Fork
 from .clauses import Clause
@@ -44,7 +44,7 @@ def supposed_around(display: Display, expanded: Expansion) -> list[Row]:
 
 def with_their_prose(found: list[Clause], display: Display, expanded: Expansion) -> list[Clause]:
     sentences, supposed = standing_sentences(display), supposed_around(display, expanded)
-    standing = relations_in((moved(tokenize(each), display.start) for each in formulas_in(sentences)), expanded)
+    standing = relations_in(placed_at(display, formulas_in(sentences)), expanded)
     is_narrowed = narrows_a_sum(display, sentences)
     return [
         replace(each, supposed=supposed, standing=standing, sentences=sentences, has_a_worded_range=is_narrowed)

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from .displays import Display
-from .sentences import INLINE, SENTENCE_END, paragraph_around, sentence_around, supposed_in
-from .tokens import Token, moved, tokenize
+from .sentences import INLINE, SENTENCE_END, paragraph_around, placed_at, sentence_around, supposed_in
+from .tokens import Token
 
 _OTHERWISE = re.compile(
     r"(\$|\b0|\bzero|\bvanish\w*),?\s*(every\w+\s+)?(otherwise|elsewhere|else)\b"
@@ -56,7 +56,7 @@ def diagonals_around(display: Display, letter: str) -> list[list[Token]]:
                 _tells(pattern, each, letter) for each in SENTENCE_END.split(prose)
             ):
                 formulas.append(f"{letter}_{{ii}} = {value}")
-    return [moved(tokenize(formula), display.start) for formula in formulas]
+    return placed_at(display, formulas)
 
 
 def _tells(pattern: re.Pattern[str], sentence: str, letter: str) -> bool:

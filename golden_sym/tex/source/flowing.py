@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from .sentences import DISPLAY, SENTENCE_END, ends_its_sentence
+from .sentences import BRACED, DISPLAY, SENTENCE_END, ends_its_sentence
 
 A_DISPLAY = "\N{OBJECT REPLACEMENT CHARACTER}"
 AN_ITEM = "\N{BULLET}"  # stands for the start of a list and its earlier items
@@ -14,7 +14,7 @@ _LEADS_TO_A_HYPOTHESIS = re.compile(
     r"( that)?\W*$",
     re.IGNORECASE,
 )
-_FOOTNOTE = re.compile(r"\\footnote\s*\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}")
+_FOOTNOTE = re.compile(rf"\\footnote{BRACED}")
 _LIST = r"(?:itemize|enumerate|description|compact\w+)\*?"
 _ITEMS = rf"\s*\\begin\s*\{{{_LIST}\}}((?:(?!\\(?:begin|end)\s*\{{{_LIST}).)*)"
 _CLOSED_LIST = re.compile(rf"{_ITEMS}\\end\s*\{{{_LIST}\}}\s*", re.DOTALL)

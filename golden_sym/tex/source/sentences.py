@@ -43,7 +43,8 @@ _OPENS_WITH_A_HYPOTHESIS = re.compile(
     re.IGNORECASE,
 )
 _ADDS_A_HYPOTHESIS = re.compile(r"(Here|This (holds|is valid|is true))\b")
-_BETWEEN_ROWS = re.compile(r"intertext\s*\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}")
+BRACED = r"\s*\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}"
+_BETWEEN_ROWS = re.compile(f"intertext{BRACED}")
 _TAG = re.compile(r"\\tag\*?\s*\{((?:[^{}]|\{[^{}]*\})*)\}")
 INLINE = re.compile(r"\$([^$]+)\$|\\\((.+?)\\\)", re.DOTALL)
 _RELATION = re.compile(
@@ -62,7 +63,7 @@ _OPPOSITES = {"=": r"\ne ", "<": r"\ge ", ">": r"\le ", r"\ne": "=", r"\le": ">"
 def sentence_around(display: Display) -> list[str]:
     """What stands before it, and what follows unless the display ends the sentence. Other displays are left out."""
     before, after = _prose_around(display)
-    parts = [_after_the_last(_BOUNDARY, before)]
+    parts = [after_the_last(_BOUNDARY, before)]
     if after and not FULL_STOP.search(display.written):
         after = after.lstrip() if GOES_ON.match(after) else after
         parts.append(without_conclusion(_before(_BOUNDARY.search(after), after)))
@@ -102,7 +103,7 @@ def ends_its_sentence(display: re.Match[str]) -> bool:
     return not (rest.strip() and GOES_ON.match(rest)) or bool(FULL_STOP.search(display[display.lastindex or 0]))
 
 
-def _after_the_last(boundary: re.Pattern[str], text: str) -> str:
+def after_the_last(boundary: re.Pattern[str], text: str) -> str:
     return text[max((found.end() for found in boundary.finditer(text)), default=0) :]
 
 
@@ -118,7 +119,10 @@ def without_conclusion(prose: str) -> str:
 def hypotheses_around(display: Display) -> list[list[Token]]:
     """Any relation in the sentence may be one, whatever the words before it."""
     in_tags = (formula for tag in _TAG.findall(display.written) for formula in relations_in_words(tag))
-    formulas = *formulas_in([*sentence_around(display), *_supposing_sentences(display)]), *in_tags
+    return placed_at(display, [*formulas_in([*sentence_around(display), *_supposing_sentences(display)]), *in_tags])
+
+
+def placed_at(display: Display, formulas: Iterable[str]) -> list[list[Token]]:
     return [moved(tokenize(formula), display.start) for formula in formulas]
 
 
@@ -137,7 +141,7 @@ def _supposing_sentences(display: Display) -> list[str]:
 def paragraph_around(display: Display) -> list[str]:
     """Up to the displays on either side, and with the words between its own rows."""
     before, after = _prose_around(display)
-    before, after = _after_the_last(_PARAGRAPH_END, before), after.lstrip()
+    before, after = after_the_last(_PARAGRAPH_END, before), after.lstrip()
     return [before, *_BETWEEN_ROWS.findall(display.written), _before(_PARAGRAPH_END.search(after), after)]
 
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from .displays import Display
 from .flowing import A_DISPLAY, AN_ITEM, flowing
-from .sentences import FULL_STOP, GOES_ON, SENTENCE_END, text_around, without_conclusion, without_layout
+from .sentences import FULL_STOP, GOES_ON, SENTENCE_END, after_the_last, text_around, without_conclusion, without_layout
 from .tokens import TexFile
 
 _REACH, _LONGEST_SENTENCE = 6000, 400  # characters
@@ -80,29 +80,29 @@ def standing_sentences(display: Display) -> list[str]:
 
 def _paragraph(text: str) -> str:
     """The last one, with the one before it if that has no display to which its hypotheses would belong."""
-    *earlier, last = _NEW_PARAGRAPH.split(text[max((found.end() for found in _BREAK.finditer(text)), default=0) :])
+    *earlier, last = _NEW_PARAGRAPH.split(after_the_last(_BREAK, text))
     return " ".join([*(each for each in earlier[-1:] if A_DISPLAY not in each), last])
 
 
 def _still_open(start: re.Pattern[str], end: re.Pattern[str], text: str) -> str:
     """What follows the last start, unless that has ended."""
-    rest = text[max((found.end() for found in start.finditer(text)), default=len(text)) :]
+    rest = after_the_last(start, text) if start.search(text) else ""
     return "" if end.search(rest) else rest
 
 
 def _supposing(passage: str) -> list[str]:
     """The last sentence is the display's own. The one before it counts too, if that picks a case or is built on."""
     *earlier, own = SENTENCE_END.split(passage)
-    found: list[str] = []
+    opening, found = _first_words(own), list[str]()
     for count, sentence in enumerate(earlier, 1):
         words = _first_words(sentence)
-        is_built_on = count == len(earlier) and (_PICKS_A_CASE.match(words) or _CONCLUDES.match(_first_words(own)))
+        is_built_on = count == len(earlier) and (_PICKS_A_CASE.match(words) or _CONCLUDES.match(opening))
         is_local = (is_built_on or _SETS.search(words)) and A_DISPLAY not in sentence and " either " not in words
         found = [] if _GENERALISES.match(words) else found
         found += [sentence] if is_local or AN_ITEM in sentence or _SUPPOSES.search(words) else []
-    if _first_words(own).startswith("otherwise"):
+    if opening.startswith("otherwise"):
         found = [re.sub(r"\bIf\b", "Unless", each) for each in found]
-    return [own] if _GENERALISES.match(_first_words(own)) else [*found, own]
+    return [own] if _GENERALISES.match(opening) else [*found, own]
 
 
 def _first_words(sentence: str) -> str:

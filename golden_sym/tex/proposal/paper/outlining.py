@@ -181,10 +181,10 @@ class _Outliner:
         shared = "a condition in its display may hold for it too, or not" if shares_conditions else ""
         lead = display.start.source.text[max(0, display.start.offset - 120) : display.start.offset]
         for clause in laid_out:
-            conditions = (unwrapped(row[is_condition_word(row[0]) :]) for row in clause.conditions)
-            for hint in (hint for row in (tuple(clause.atoms), *conditions) for hint in hints(row, "", "")):
-                self.found.tell(hint, self.section)
             row = tuple(clause.atoms)
+            conditions = (unwrapped(each[is_condition_word(each[0]) :]) for each in clause.conditions)
+            for hint in (hint for each in (row, *conditions) for hint in hints(each, "", "")):
+                self.found.tell(hint, self.section)
             for hint in (*hints_of_operators(row), *hints_of_cases(row), *hints_of_sums(row)):
                 self.found.tell(hint, self.section)
             words = "where" if clause.explains else re.split(r"\.\s|\$\$|\\end", lead)[-1]
@@ -193,7 +193,7 @@ class _Outliner:
                 details = {"is_consequence": each.is_consequence, "is_inner": each.is_inner}
                 for signed in with_each_sign(each.clause):
                     self._add(display, signed, guess, flaw=flaw, lead=words, **details)
-            self.last_row = tuple(clause.atoms)
+            self.last_row = row
 
     def _add(self, display: Display, clause: Clause | None, guess: str, **details: object) -> None:
         formula = PaperFormula(len(self.found.formulas), self.section, display, clause, **details)  # type: ignore[arg-type]

@@ -39,7 +39,8 @@ _SPELLED_OUT = str.maketrans({"'": "prime", "*": "star", "+": "p", "-": "m", ":"
 _ENVIRONMENT = re.compile(r"(\\(?:begin|end)\{\w+\})")  # one token, as the scanner gives it
 _FACTOR = "a factor"
 _COMMENT = re.compile(r"(?!Const)[A-Z][a-z]{3,}( [\w-]+)*")
-_RANKS = ("alone", "vector", "matrix")
+ALONE = "alone"  # ends the name of a number that has the letter of an array
+_RANKS = (ALONE, "vector", "matrix")
 _NO_VALUE = ("states", "index")
 
 

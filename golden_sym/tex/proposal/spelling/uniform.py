@@ -6,7 +6,7 @@ from collections.abc import Container, Iterable
 
 from ...reading.atoms import AN_INDEX, Row, TexAtom, compact, find, walk
 from ...reading.clauses import EQUALS, LINKS
-from ..paper.respelling import as_one_name, each_atom
+from ..paper.respelling import ALONE, as_one_name, each_atom
 from ..paper.symbols import is_symbol, stem
 
 
@@ -24,7 +24,7 @@ class UniformEntries:
         return each_atom(row, self._apart)
 
     def _apart(self, atom: TexAtom) -> TexAtom:
-        return as_one_name(atom, f"{stem(atom)}_alone") if _is_bare(atom) and atom.text in self.letters else atom
+        return as_one_name(atom, f"{stem(atom)}_{ALONE}") if _is_bare(atom) and atom.text in self.letters else atom
 
 
 def _gives_one_value(row: Row) -> bool:
